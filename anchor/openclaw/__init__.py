@@ -1,0 +1,1 @@
+"""Anchor inside OpenClaw: the plugin, its Python side and its installation."""
