@@ -55,7 +55,7 @@ def read_file(path: Path) -> Any:
     except OSError as error:
         raise AnchorError(
             "configuration",
-            f"Cannot read OpenClaw's configuration {path}: {error.strerror}. Restore the file or its permissions.",
+            f"Cannot read OpenClaw's settings in {path}: {error.strerror}. Restore the file or its rights.",
         ) from None
     except pyjson5.Json5Exception as error:
         # The exception also carries what was parsed so far, passwords included.
