@@ -1,0 +1,106 @@
+"""The plugin's options: `plugins.entries.anchor.config` in openclaw.json."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from anchor.errors import AnchorError
+
+if TYPE_CHECKING:
+    from anchor.memory import Memory
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel, extra="forbid", frozen=True, use_attribute_docstrings=True
+    )
+
+
+class ImportOptions(_Section):
+    cleanup_memory_md_after_import: bool = True
+    """Back MEMORY.md up and leave a stub, once its import has committed."""
+
+
+class Options(_Section):
+    python: str = "python3"
+    """The Python that has Anchor installed. `anchor setup openclaw` fills it in."""
+    home: str | None = None
+    """Anchor's own folder, in place of ANCHOR_HOME."""
+    database_url: str | None = Field(None, repr=False)
+    """A PostgreSQL URL, in place of ANCHOR_DATABASE_URL."""
+    postgres: dict[str, Any] | None = Field(None, repr=False)
+    """The database, field by field. With neither this nor a URL, Anchor runs a private one."""
+    bank_id: str | None = Field(None, min_length=1)
+    """A name for the memory, to share it between agents and machines. Unset, each workspace has its own."""
+    bank_id_prefix: str | None = Field(None, min_length=1)
+    """Put before the memory's name, with a hyphen: `prod` and `ana` give `prod-ana`."""
+    import_: ImportOptions = Field(ImportOptions(), alias="import")
+    snapshot_max_chars: int = Field(4000, ge=0, le=100_000)
+    """The size of the MEMORY.md in the system prompt. 0 leaves it out."""
+
+    auto_retain: bool = True
+    """Store each finished turn."""
+    retain_roles: tuple[Literal["user", "assistant"], ...] = ("user", "assistant")
+    """Whose messages are stored."""
+    retain_every_n_turns: int = Field(1, ge=1)
+    """Store in batches of this many turns. Compaction, /new and shutdown store what is waiting."""
+    retain_overlap_turns: int = Field(0, ge=0)
+    """Has no effect: batches join up into one transcript, so each already has the turns before it."""
+    exclude_providers: tuple[str, ...] = ()
+    """Channels (`slack`) and model providers (`ollama`) whose turns get no automatic recall or capture."""
+
+    auto_recall: bool = True
+    """Put the memories that fit a message in front of the model."""
+    recall_budget: Literal["low", "mid", "high"] = "mid"
+    """How widely recall looks."""
+    recall_max_tokens: int = Field(1024, ge=1)
+    """The most that one recall adds to the prompt."""
+    recall_top_k: int | None = Field(None, ge=1)
+    """The most lines in one recall."""
+    recall_types: tuple[str, ...] | None = Field(None, min_length=1)
+    """Corpora or memory types to recall from; all by default."""
+    recall_context_turns: int = Field(1, ge=1)
+    """How many of the user's latest messages make up the query."""
+    recall_max_query_chars: int = Field(800, ge=1)
+    """The length at which the query is cut."""
+    recall_timeout_ms: int = Field(5000, ge=1, le=60_000)
+    """The longest that a turn waits for memory, MEMORY.md included."""
+    recall_injection_position: Literal["user", "append", "prepend"] = "user"
+    """Before the user's message, or at the end or start of the system prompt (which defeats its cache)."""
+    recall_prompt_preamble: str | None = None
+    """Replaces the sentence above the recalled lines."""
+
+    log_level: Literal["off", "error", "warning", "info", "debug"] = "info"
+    """What the plugin writes to the gateway's log."""
+    debug: bool = False
+    """The same as `logLevel: "debug"`."""
+
+    @classmethod
+    def parse(cls, config: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(config)
+        except ValidationError as error:
+            # Only names and reasons: a value may be a password.
+            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise AnchorError(
+                "configuration", f"Correct plugins.entries.anchor.config in openclaw.json. {faults}"
+            ) from None
+
+    def scope(self, workspace_dir: Path) -> dict[str, str]:
+        """The `user` and `workspace` of the agent that works in this folder."""
+        from anchor.config import default_user, folder_workspace
+
+        name = "-".join(filter(None, [self.bank_id_prefix, self.bank_id or folder_workspace(workspace_dir)]))
+        # A bank is reached from other machines, where the account has another name.
+        return {"user": name if self.bank_id else default_user(), "workspace": name}
+
+    def connect(self, workspace_dir: Path) -> "Memory":
+        from anchor.memory import connect
+
+        scope = self.scope(workspace_dir)
+        return connect(
+            self.database_url, postgres=self.postgres, user=scope["user"], workspace=scope["workspace"]
+        )
