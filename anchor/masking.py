@@ -1,0 +1,193 @@
+"""Replace credentials in a text with `[masked]`, keeping their names and everything around them."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+MASK = "[masked]"
+
+_PRIVATE_KEY = r"""
+    (?P<value>-----BEGIN[A-Z0-9\ ]{1,20}KEY(?<!PUBLIC\ KEY)(?:\ BLOCK)?-----
+      (?: (?:[^-]|-(?!----))*+ -----END[A-Z0-9\ ]{1,30}-----
+        | (?:(?:\s|\\[nr])*+ [A-Za-z0-9+/=]{16,}+)++ ))  # pasted without its last line
+"""
+_URL_PASSWORD = r"://[^\s/:@]{0,128}+:(?P<value>[^\s/\"']{1,256})@(?=[\w\[])"
+_HEADER = r"""(?i)
+    (?: authorization["']?[\ \t]{0,4}[:=,][\ \t]{0,4}["']?(?:bearer|basic|token|bot)[\ ]{1,4}
+      | \bbearer[\ ](?=[\w.~+/=-]{16}) )
+    (?P<value>[\w~+/=-]{4,}+(?:[.:][\w~+/=-]++)*+)
+"""
+_CURL_USER = r"\bcurl\ [^\n]{0,200}?(?:-u|--user)[\ =][\"']?[^\s:]{1,128}+:(?P<value>[^\s\"']++)"
+
+# What providers' tokens look like, each under a piece of text that all of its kind contain.
+_TOKEN_SHAPES = {
+    "sk-": r"sk-(?=[\w-]{0,60}\d)(?=[a-z0-9-]{0,20}[A-Za-z0-9_]{16})[\w-]{20,}+",
+    "k_": r"[sr]k_(?:live|test)_\w{16,}+|gsk_\w{40,}+",
+    "gh": r"gh[pousr]_\w{30,}+",
+    "_pat_": r"github_pat_\w{30,}+",
+    "glpat-": r"glpat-[\w-]{20,}+",
+    "xox": r"xox[abeprs]-[\w-]{10,}+",
+    "xapp-": r"xapp-\d-[\w-]{20,}+",
+    "xai-": r"xai-\w{40,}+",
+    "AKIA": r"AKIA[A-Z0-9]{16}\b",
+    "ASIA": r"ASIA[A-Z0-9]{16}\b",
+    "AIza": r"AIza[\w-]{35,}+",
+    "ya29.": r"ya29\.[\w-]{20,}+",
+    "hf_": r"hf_[A-Za-z0-9]{30,}+",
+    "npm_": r"npm_[A-Za-z0-9]{36,}+",
+    "pypi-": r"pypi-AgE[\w-]{40,}+",
+    "whsec_": r"whsec_\w{24,}+",
+    "SG.": r"SG\.[\w-]{22}\.[\w-]{43}",
+    "AGE-SECRET": r"AGE-SECRET-KEY-1\w{58}",
+    ":AA": r"(?:bot)?\d{8,12}:AA[\w-]{30,}+",
+    "eyJ": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+}
+_WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{20,}+)"
+
+_NAMED = r"""(?ix)
+    (?=[pstacemk_])  # lets the engine pass most positions at once
+    (?: (?P<password>pass(?:word|wd|phrase)|_pass|_pwd?|(?-i:(?<=[a-z])Pass))
+      | (?P<key>(?:api|secret|access|private|auth|account|app|client|encryption|master|signing)[\ _-]?key
+              |_token|_secret|(?-i:(?<=[a-z])(?:Token|Secret)))
+      | (?<![a-z])(?:pass|pwd|secret|token) | (?-i:_KEY) )
+    (?:_(?:\d{1,2}|base|prod|production|staging|dev|test|old|new))?
+    (?: (?:\\?["']\]?|\*\*|`)? (?P<sign>[\ \t]{0,8}(?:=>|:=|=(?!=)|:(?!:)))(?:\*\*(?=\ ))?[\ \t]{0,8}
+      | (?P<verb>(?:\ (?:for|of|to|on|at)(?:\ [^\s,;:]{1,40}){1,4}?)?(?:\ is|\ was|['’]s|\ to|(?=:))
+                 (?:\ (?:now|still|set\ to))?:?)\ {1,4}
+      | \ )
+    (?: (?P<quote>\\?["']|[`“‘]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n”’\\])){1,200}+) (?:(?P=quote)|[”’])
+      | ["'`]? (?P<bare>(?:[^\s"'`&;,]|[&;,](?!(?:\w{1,40}\ )?\w{1,40}=))++) )  # up to the next setting
+"""
+_REFERENCE = re.compile(
+    r"""(?x) \[masked\] | \$\{.* | \$\(.* | \$[A-Za-z_]+ | \$[A-Z_0-9]+ | %[\w(]\w*[%)]?s? | \{.* | <.*
+    | 0?[*x.…•]+ | (?i:your[\w\ -]*|none|null|nil|true|false|undefined)"""
+)
+_CODE = re.compile(
+    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+|(?i:[a-z_]*(?:pass|token|secret|key)[a-z_]*)"
+)
+_PLAIN = re.compile(
+    r"[^\W\d_][a-z]*(?:[-/'’][^\W\d_][a-z]*)*|[A-Z]+|\d{1,3}|\W*|(?:https?:/|~|\.)?/.*|\d+-[a-z]+"
+)
+_DESCRIPTION = re.compile(
+    r"""(?ix) \w+(?:ed|ing|ly|ble|ive|less) | str|string|text|bool|boolean|int|bytes|any|here|there|it|that|this
+    | wrong|right|correct|incorrect|valid|invalid|weak|strong|long|short|secure|insecure|safe|unsafe|empty|blank
+    | optional|mandatory|unknown|secret|private|same|different|new|old|good|bad|fine|ok|okay|easy|hard|simple
+    | complex|set|unset|reset|lost|gone|hidden|forgotten|stolen|written|sent|known|below|above|important|unique
+    | elsewhere|necessary|temporary|what|me|you|him|her|them|us|anyone|someone|login|work|yes|no|not|in|on"""
+)
+_CLAUSE_END = re.compile(r"[ \t]*(?:[\r\n#(]|$)|\ (?:and|but|for|if|so)\ ")
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    secret_span: Callable[[re.Match[str]], tuple[int, int] | None]
+
+
+def _value(match: re.Match[str]) -> tuple[int, int] | None:
+    return None if _REFERENCE.fullmatch(match["value"]) else match.span("value")
+
+
+def _key_body(match: re.Match[str]) -> tuple[int, int] | None:
+    return match.span() if re.search(r"[A-Za-z0-9+/]{16}", match[0]) else None
+
+
+def _header_value(match: re.Match[str]) -> tuple[int, int] | None:
+    return None if _PLAIN.fullmatch(match["value"]) or _CODE.fullmatch(match["value"]) else _value(match)
+
+
+def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
+    """Decide on what follows a word such as `password`: the looser the phrasing, the more it must look random."""
+    if match["quoted"]:
+        return match.span("quoted") if _is_quoted_secret(match) else None
+    value = match["bare"].rstrip(".,;:)}\\?")
+    start = match.start("bare")
+    return (start, start + len(value)) if value and _is_bare_secret(match, value) else None
+
+
+def _is_quoted_secret(match: re.Match[str]) -> bool:
+    value = match["quoted"]
+    if _REFERENCE.fullmatch(value) or value[0] in " ,)":
+        return False
+    strong, assigned = bool(match["password"] or match["key"]), bool(match["sign"] or match["verb"])
+    return (strong and assigned) or ((strong or assigned) and _looks_random(value, 6))
+
+
+def _is_bare_secret(match: re.Match[str], value: str) -> bool:
+    if value.startswith(MASK) or _REFERENCE.fullmatch(value) or _REFERENCE.fullmatch(match["bare"]):
+        return False
+    name = match.string[match.start() : match.start("sign")] if match["sign"] else ""
+    strong = bool(match["password"] or match["key"])
+    if match["sign"] == "=" and match.end("sign") == match.start("bare") and strong and name.isupper():
+        return "(" not in value or not _CODE.fullmatch(value)  # an environment variable
+    if _CODE.fullmatch(value) or (match["sign"] == "=" and match.end("sign") < match.start("bare")):
+        return False  # source code, or an empty setting with other text after it
+    if not (match["sign"] or match["verb"]):
+        if match.string.endswith("--", 0, match.start()):
+            return not value.startswith("-") and _looks_random(value, 4)
+        return strong and _looks_random(value, 7) and any(map(str.isdigit, value))
+    if not match["password"]:
+        return _looks_random(value, 6 if strong else 8)
+    if _looks_random(value, 4):
+        return True
+    # A plain word is the password when nothing follows it, unless it says something about the password.
+    is_last = value != match["bare"] or bool(_CLAUSE_END.match(match.string, match.end()))
+    is_named = bool(match["sign"]) or not match["verb"].endswith(" to")
+    return is_last and is_named and len(value) >= 4 and value.isalpha() and not _DESCRIPTION.fullmatch(value)
+
+
+def _looks_random(value: str, shortest: int) -> bool:
+    value = value.strip("*_!()[]")
+    if len(value) < shortest or " " in value:
+        return False
+    return not _PLAIN.fullmatch(value) or value.count("-") >= 3
+
+
+def _rule(
+    pattern: str, secret_span: Callable[[re.Match[str]], tuple[int, int] | None] = _value
+) -> Callable[[], _Rule]:
+    # Compiled on first use, since most runs of the command line need none of the rules.
+    return cache(lambda: _Rule(re.compile(pattern, re.VERBOSE), secret_span))
+
+
+# A rule runs only on a text that holds one of its hints, which keeps ordinary text fast.
+_RULES_BY_HINT = {
+    "-----BEGIN": _rule(_PRIVATE_KEY, _key_body),
+    "://": _rule(_URL_PASSWORD),
+    "hooks": _rule(_WEBHOOK),
+    "curl ": _rule(_CURL_USER),
+    **{hint: _rule(rf"(?<![\w-])(?P<value>{shape})") for hint, shape in _TOKEN_SHAPES.items()},
+}
+_RULES_BY_LOWER_CASE_HINTS = (
+    (("authorization", "bearer "), _rule(_HEADER, _header_value)),
+    (("pass", "pw", "key", "token", "secret"), _rule(_NAMED, _named_value)),
+)
+
+
+def mask(text: str) -> tuple[str, int]:
+    """Return the text without its credentials, and how many there were. Masking twice changes nothing."""
+    rules = [rule for hint, rule in _RULES_BY_HINT.items() if hint in text]
+    lower = text.lower()
+    for hints, rule in _RULES_BY_LOWER_CASE_HINTS:
+        for hint in hints:
+            if hint in lower:
+                rules.append(rule)
+                break
+    total = 0
+    for rule in rules:
+        text, count = _apply(rule(), text)
+        total += count
+    return text, total
+
+
+def _apply(rule: _Rule, text: str) -> tuple[str, int]:
+    kept: list[str] = []
+    kept_from = position = 0
+    while match := rule.pattern.search(text, position):
+        if span := rule.secret_span(match):
+            kept.append(text[kept_from : span[0]])
+            kept_from = position = span[1]
+        else:
+            # A harmless value may hold the next name. Looking again only at short ones keeps the time linear.
+            position = match.start() + 1 if len(match[0]) < 300 else match.end()
+    return MASK.join([*kept, text[kept_from:]]), len(kept)

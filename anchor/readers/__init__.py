@@ -1,0 +1,1 @@
+"""Readers that turn OpenClaw's files and events into the input of Anchor's operations."""
