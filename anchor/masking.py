@@ -70,11 +70,11 @@ _PLAIN = re.compile(
     r"[^\W\d_][a-z]*(?:[-/'’][^\W\d_][a-z]*)*|[A-Z]+|\d{1,3}|\W*|(?:https?:/|~|\.)?/.*|\d+-[a-z]+"
 )
 _DESCRIPTION = re.compile(
-    r"""(?ix) \w+(?:ed|ing|ly|ble|ive|less) | str|string|text|bool|boolean|int|bytes|any|here|there|it|that|this
-    | wrong|right|correct|incorrect|valid|invalid|weak|strong|long|short|secure|insecure|safe|unsafe|empty|blank
-    | optional|mandatory|unknown|secret|private|same|different|new|old|good|bad|fine|ok|okay|easy|hard|simple
-    | complex|set|unset|reset|lost|gone|hidden|forgotten|stolen|written|sent|known|below|above|important|unique
-    | elsewhere|necessary|temporary|what|me|you|him|her|them|us|anyone|someone|login|work|yes|no|not|in|on"""
+    r"""(?ix) \w+(?:ed|ing|ly|ble|ive|less) | string|text|bool|boolean|bytes|here|there|that|this
+    | wrong|right|correct|incorrect|valid|invalid|weak|strong|long|short|secure|insecure|safe|unsafe|empty
+    | blank|optional|mandatory|unknown|secret|private|same|different|good|fine|okay|easy|hard|simple|complex
+    | unset|reset|lost|gone|hidden|forgotten|stolen|written|sent|known|below|above|important|unique
+    | elsewhere|necessary|temporary|what|null"""
 )
 _CLAUSE_END = re.compile(r"[ \t]*(?:[\r\n#(]|$)|\ (?:and|but|for|if|so)\ ")
 
@@ -97,7 +97,7 @@ def _header_value(match: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
-    """Decide on what follows a word such as `password`: the looser the phrasing, the more it must look random."""
+    """Judge what follows a word like `password`: the looser the phrasing, the more random it must look."""
     if match["quoted"]:
         return match.span("quoted") if _is_quoted_secret(match) else None
     value = match["bare"].rstrip(".,;:)}\\?")

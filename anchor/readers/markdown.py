@@ -1,4 +1,4 @@
-"""Cut Markdown notes into memories: one for each bullet, paragraph or table row, with its headings as title."""
+"""Cut Markdown notes into memories: one for each bullet, paragraph or table row, under its headings."""
 
 import re
 from collections.abc import Iterator

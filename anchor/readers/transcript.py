@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from anchor.openclaw.owners import Owners
 from anchor.readers.senders import Json, Senders, as_object
 from anchor.readers.splitting import parts
 
@@ -14,49 +15,56 @@ _MACHINE_PROMPT = re.compile(
     r"""(?x) \s* (?:\[\w{3}\ \d{4}-\d\d-\d\d\ [^\]\n]{1,40}\]\ )?
     (?: (?P<heartbeat>\[OpenClaw\ heartbeat\ poll\] | Read\ HEARTBEAT\.md\ if\ it\ exists
           | Follow\ the\ heartbeat\ monitor\ scratch | Run\ the\ following\ periodic\ tasks\ \(only)
-      | (?P<cron>\[OpenClaw\ cron\ wake\] | \[cron:[^\]\n]+\] | A\ scheduled\ reminder\ has\ been\ triggered)
+      | (?P<cron>\[OpenClaw\ cron\ wake\] | \[cron:[^\]\n]+\]
+          | A\ scheduled\ reminder\ has\ been\ triggered)
       | (?P<inter_session>\[Inter-session\ message\] | \[Subagent\ Context\])
       | (?P<startup>A\ new\ session\ was\ started\ via\ /new | \[OpenClaw\ session\ (?:new|reset)\]
           | \[Startup\ context\ loaded\ by\ runtime\] | You\ are\ running\ a\ boot\ check\.)
       | (?P<flush>Pre-compaction\ memory\ flush\.)
       | (?P<system>\[OpenClaw\ (?:exec\ completion|session\ event|runtime\ event)\]
-          | Continue\ the\ OpenClaw\ runtime\ event\. | An\ async\ command\ you\ ran\ earlier\ has\ completed) )"""
+          | Continue\ the\ OpenClaw\ runtime\ event\.
+          | An\ async\ command\ you\ ran\ earlier\ has\ completed) )"""
 )
 # Notices that the host queues in front of the next prompt, which may be a person's.
-_SYSTEM_LINES = re.compile(
-    r"(?:System(?: \(untrusted\))?: \[[^\]\n]+\].*\s*(?:System(?: \(untrusted\))?:.*\s*)*)"
-)
+_SYSTEM_LINES = re.compile(r"(?=System[^\n\[]{0,16}\[\d{4}-)(?:System(?: \(untrusted\))?:.*\s*)+")
 _SILENT_REPLY = re.compile(r"\W*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\W*")
 _REPLY_DIRECTIVE = re.compile(r"\[\[\s*(?:reply_to_current|reply_to:[^\]\n]{1,100}|audio_as_voice)\s*\]\] ?")
+
+# Stands for an unreadable line. It may have been anyone's prompt, so the replies that follow it cannot keep
+# the audience of the turn before.
+GAP: Json = {"type": "gap"}
+_UNKNOWN_SOURCE = {"transport": {"channel": "unknown"}}
 
 
 def messages(
     events: Iterable[Json],
     *,
     session_key: str | None = None,
-    group: str | None = None,
-    is_owner: Callable[[str], bool] = lambda sender: False,
+    owners: Owners | None = None,
+    exclude: Collection[str] = (),
     turn: Json | None = None,
 ) -> Iterator[Json]:
     """Yield what people and the assistant said, each message with the `caller` whose audience it had.
 
     `events` are the lines of a transcript file, or the entries of the SDK's visible-message pages.
-    `group` overrides the group that `session_key` names. `is_owner` judges a sender such as `telegram:111`
-    whom the transcript does not mark as the owner. `turn` is updated in place with the caller and origin of
-    the turn in progress: pass the same dict with the session's next page, which may begin with the reply.
+    A turn that no person started gets an `origin`, as does one whose channel or model provider is in
+    `exclude`. `turn` is updated in place with the caller and origin of the turn in progress: pass the same
+    dict with the session's next page, which may begin with the reply.
     """
-    senders = Senders(session_key, group, is_owner)
+    senders = Senders(session_key, owners or Owners())
     turn = {} if turn is None else turn
-    for event, message, context in _with_context(events):
+    for event, message, context, following in _with_context(events):
         text, speaker = _text(message.get("content")), None
         if message["role"] == "user":
             sender = senders.of(message, text, context)
             text, origin = _prompt(message, text)
+            if exclude and (sender.channel in exclude or str(following.get("provider")) in exclude):
+                origin = "excluded"
             turn.update(caller=sender.caller, origin=origin)
             speaker = sender.name
         else:
             text = _REPLY_DIRECTIVE.sub("", text) if "[[" in text else text
-            origin = turn.get("origin") or _reply_origin(message, text)
+            origin = turn.get("origin") or _reply_origin(message, text, exclude)
         if not text or text.isspace():
             continue
         # The reply to a prompt that we never saw may have been meant for anyone.
@@ -70,20 +78,22 @@ def messages(
                 yield {"id": f"{entry_id}.{number}" if number > 1 else str(entry_id), "text": part, **facts}
 
 
-def _with_context(events: Iterable[Json]) -> Iterator[tuple[Json, Json, str | None]]:
-    """Pair each user's or assistant's message with the runtime context that version 3 writes after it."""
+def _with_context(events: Iterable[Json]) -> Iterator[tuple[Json, Json, str | None, Json]]:
+    """Yield each event and its message, the runtime context that version 3 adds, and the next message."""
     held: tuple[Json, Json] | None = None
+    context = None
     for event in events:
         message = as_object(event.get("message"))
+        if event is GAP:
+            message = {"role": "user", "__openclaw": _UNKNOWN_SOURCE}
         if message.get("role") in ("user", "assistant"):
             if held:
-                yield *held, None
-            held = event, message
-        elif held and held[1]["role"] == "user" and event.get("customType") == "openclaw.runtime-context":
-            yield *held, _text(event.get("content"))
-            held = None
+                yield *held, context, message
+            held, context = (event, message), None
+        elif event.get("customType") == "openclaw.runtime-context":
+            context = context or _text(event.get("content"))
     if held:
-        yield *held, None
+        yield *held, context, {}
 
 
 def _text(content: object) -> str:
@@ -107,7 +117,9 @@ def _prompt(message: Json, text: str) -> tuple[str, str | None]:
     return text, machine.lastgroup if machine else None
 
 
-def _reply_origin(message: Json, text: str) -> str | None:
+def _reply_origin(message: Json, text: str, exclude: Collection[str]) -> str | None:
+    if str(message.get("provider")) in exclude:
+        return "excluded"
     if message.get("provider") == "openclaw" and message.get("model") in (
         "delivery-mirror",
         "gateway-injected",
