@@ -1,0 +1,226 @@
+"""One PostgreSQL server of our own: created, started and stopped under a file lock."""
+
+import hashlib
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from psycopg import pq
+from psycopg.conninfo import make_conninfo
+
+from anchor.database.scratch import scratch_folder
+from anchor.errors import AnchorError
+
+_LONGEST_SOCKET_PATH = 103  # macOS; Linux allows 107
+_PATIENCE_SECONDS = 120
+# Root's server gets a group of its own, which keeps nobody's other processes out of its /proc entries.
+_SERVER_GROUP = 65533
+
+_SETTINGS = {
+    "listen_addresses": "",
+    "port": "5432",
+    "unix_socket_directories": ".",  # the data folder, which is 0700, however long its path
+    "fsync": "on",
+    "shared_buffers": "256MB",
+    "work_mem": "16MB",
+    "random_page_cost": "1.1",
+    "jit": "off",
+    # Even an error's first line can quote a memory, so only what ends a session is logged.
+    "log_min_messages": "fatal",
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+}
+
+PROVISION = """\
+create schema anchor authorization anchor;
+do $$ begin if exists (select from pg_available_extensions where name = 'vector') \
+then create extension vector schema anchor; end if; end $$;
+"""
+"""What a superuser prepares in a new database; one statement a line, as single-user mode wants."""
+
+
+class Cluster:
+    """Holds the database `anchor`, owned by the ordinary role `anchor`, and the superuser `postgres`."""
+
+    def __init__(
+        self, folder: Path, find_programs: Callable[[], Path], settings: Mapping[str, str] | None = None
+    ) -> None:
+        self.folder = folder
+        self.data = folder / "data"
+        self.log = folder / "server.log"
+        self._find_programs = find_programs
+        self._settings = _SETTINGS | dict(settings or {})
+
+    def parameters(self, user: str = "anchor", database: str = "anchor") -> dict[str, str]:
+        """libpq's parameters, spelled out so that no PG* variable can redirect the connection."""
+        return {
+            "host": str(self._socket_folder()),
+            "hostaddr": "",
+            "port": self._settings["port"],
+            "user": user,
+            "dbname": database,
+            "options": "",
+            "sslmode": "disable",
+            "sslrootcert": "",
+            "gssencmode": "disable",
+            "channel_binding": "disable",
+            "target_session_attrs": "any",
+        }
+
+    def exists(self) -> bool:
+        return self.data.exists()
+
+    def is_running(self) -> bool:
+        return self._ping() != pq.Ping.NO_RESPONSE
+
+    def start(self) -> None:
+        """Return once the server accepts connections, whoever started it."""
+        with self._lock():
+            if not self.exists():
+                self._create()
+            self._launch()
+
+    def stop(self) -> bool:
+        """Shut the server down cleanly. Returns whether it was running."""
+        if not self.exists():
+            return False
+        with self._lock():
+            if not self.is_running():
+                return False
+            pid_file = self.data / "postmaster.pid"
+            os.kill(int(pid_file.read_bytes().split()[0]), signal.SIGINT)
+            for _ in self._attempts("stop"):
+                if not pid_file.exists():
+                    break
+        return True
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.folder / "lock")
+
+    def _socket_folder(self) -> Path:
+        path = os.fsencode(self.data)
+        socket = path + f"/.s.PGSQL.{self._settings['port']}".encode()
+        if len(socket) <= _LONGEST_SOCKET_PATH and b"," not in path:  # libpq splits hosts at commas
+            return self.data
+        link = scratch_folder() / hashlib.sha256(path).hexdigest()[:32]
+        with suppress(FileExistsError):
+            link.symlink_to(self.data)
+        return link
+
+    def _ping(self) -> int:
+        return pq.PGconn.ping(make_conninfo(**self.parameters(), connect_timeout=10).encode())
+
+    def _create(self) -> None:
+        """Build the cluster aside, so that an interrupted attempt leaves nothing half made."""
+        draft = self.folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        ctype = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+        options = ["--encoding=UTF8", "--locale=C", f"--lc-ctype={ctype}", "--username=postgres"]
+        self._run("initdb", draft, [], [*options, "--auth-local=trust", "--auth-host=scram-sha-256", "-N"])
+        single = ["-c", "exit_on_error=on", "-c", "fsync=off"]
+        owner = "create role anchor login;\ncreate database anchor owner anchor;\n"
+        self._run("postgres", draft, ["--single"], [*single, "postgres"], owner)
+        self._run("postgres", draft, ["--single"], [*single, "anchor"], PROVISION)
+        if self._settings["fsync"] == "on":
+            self._run("initdb", draft, [], ["--sync-only"])
+        draft.rename(self.data)
+
+    def _launch(self) -> None:
+        settings = [f"--{name}={value}" for name, value in self._settings.items()]
+        launcher: subprocess.Popen[bytes] | None = None
+        for _ in self._attempts("start"):
+            if (state := self._ping()) == pq.Ping.OK:
+                return
+            if state == pq.Ping.NO_RESPONSE and launcher is None:
+                self._disown_stale_pid()
+                with self._open_log() as log, self._as_server(self.data) as (path, options):
+                    command = [self._find_programs() / "postgres", "-D", path, *settings]
+                    launcher = _detach(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
+            elif launcher and launcher.poll() is not None:
+                if "still in use" not in self._log_tail():
+                    raise self._failure("start")
+                time.sleep(0.2)  # The killed server's backends are still on their way out.
+                launcher = None
+
+    def _disown_stale_pid(self) -> None:
+        """After a reboot, or a kill whose corpse nobody reaps, the recorded pid may still exist.
+
+        PostgreSQL then refuses to start. It ignores its parent's pid, though, and still checks the
+        shared memory that the file names, which is what keeps two servers off one folder.
+        """
+        pid_file = self.data / "postmaster.pid"
+        with suppress(FileNotFoundError):
+            if rest := pid_file.read_bytes().partition(b"\n")[2]:
+                pid_file.write_bytes(b"%d\n%s" % (os.getpid(), rest))
+            else:
+                pid_file.unlink()
+        (self.data / f".s.PGSQL.{self._settings['port']}.lock").unlink(missing_ok=True)
+
+    def _run(self, program: str, data: Path, mode: list[str], arguments: list[str], script: str = "") -> None:
+        with self._open_log() as log, self._as_server(data) as (path, options):
+            command = [self._find_programs() / program, *mode, "-D", path, *arguments]
+            result = subprocess.run(command, input=script.encode(), stdout=log, stderr=log, **options)
+        if result.returncode:
+            raise self._failure("be created")
+
+    @contextmanager
+    def _as_server(self, data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The path by which the server reaches `data`, and how to start its processes."""
+        # Nothing of the caller's environment, with its secrets and PG* variables, lives on in the server.
+        kept = {name: os.environ[name] for name in ("PATH", "TZ", "LD_LIBRARY_PATH") if name in os.environ}
+        options: dict[str, Any] = {"cwd": "/", "env": kept | {"LC_ALL": "C"}}
+        if os.geteuid() != 0:
+            yield str(data), options
+            return
+        # PostgreSQL refuses to run as root. An open descriptor lets nobody reach the data folder
+        # while every folder above it stays closed.
+        nobody = pwd.getpwnam("nobody").pw_uid
+        if data.stat().st_uid != nobody:  # new, or restored from a backup
+            for path in [*data.rglob("*"), data]:
+                os.chown(path, nobody, _SERVER_GROUP, follow_symlinks=False)
+        descriptor = os.open(data, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            identity = {"user": nobody, "group": _SERVER_GROUP, "extra_groups": [], "pass_fds": [descriptor]}
+            yield f"/proc/self/fd/{descriptor}", options | identity
+        finally:
+            os.close(descriptor)
+
+    def _open_log(self) -> IO[bytes]:
+        self.log.touch(mode=0o600)
+        return self.log.open("ab")
+
+    def _log_tail(self) -> str:
+        return " ".join(self.log.read_text("utf-8", "replace").splitlines()[-3:])
+
+    def _attempts(self, verb: str) -> Iterator[None]:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            yield
+            time.sleep(0.02)
+        raise self._failure(verb)
+
+    def _failure(self, verb: str) -> AnchorError:
+        return AnchorError(
+            "unavailable",
+            f"The private database could not {verb}. Its log, {self.log}, ends: {self._log_tail()}",
+        )
+
+
+def _detach(command: list[Any], **options: Any) -> "subprocess.Popen[bytes]":
+    """Start a process that outlives this one, and leaves no zombie if it does not."""
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process

@@ -1,0 +1,1 @@
+"""Tools for developing Anchor. They are not shipped."""
