@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pwd
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,29 +12,37 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, m
 from pydantic.alias_generators import to_camel
 
 from anchor.errors import AnchorError
+from anchor.openclaw import host_config
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 
 def home() -> Path:
     """The folder of the private database and of Anchor's other files. It may not exist yet."""
-    return _absolute(os.environ.get("ANCHOR_HOME") or "~/.anchor")
+    return _absolute(os.environ.get("ANCHOR_HOME") or host_config.plugin_config().get("home") or "~/.anchor")
 
 
 def default_user() -> str:
-    """The OS user, as AnchorClaw names it."""
-    name = os.environ.get("USERNAME", "").strip() or os.environ.get("USER", "").strip() or "unknown"
-    return _sha256(name.lower())
+    """The user of OpenClaw's agents: the OS user, unless the plugin's options name another."""
+    return _configured_user(host_config.plugin_config())
+
+
+def default_workspace() -> str:
+    """The workspace of OpenClaw's default agent."""
+    config = host_config.read_config()
+    return configured_scope(host_config.plugin_config(config), host_config.workspace_dir(config))[1]
+
+
+def configured_scope(options: Mapping[str, Any], workspace_dir: str | os.PathLike[str]) -> tuple[str, str]:
+    """The user and workspace of an agent with these plugin options, spelled as in openclaw.json."""
+    return _configured_user(options), _prefixed(
+        options, options.get("bankId") or folder_workspace(workspace_dir)
+    )
 
 
 def folder_workspace(path: str | os.PathLike[str]) -> str:
     """The workspace name of a folder, as AnchorClaw derives it: links are not followed."""
     return "dir:" + _sha256(str(_absolute(path)))
-
-
-def default_workspace() -> str:
-    """The workspace of OpenClaw's default agent."""
-    return folder_workspace("~/.openclaw/workspace")
 
 
 def expand_variables(value: Any) -> Any:
@@ -67,9 +76,8 @@ class PoolConfig(_Section):
 
 
 class PostgresConfig(_Section):
-    """A PostgreSQL server. What is left out comes from `url`, then from the `PG*` variables."""
+    """A PostgreSQL server. What is left out comes from a URL, then from the `PG*` variables."""
 
-    url: SecretStr | None = Field(default=None, description="A postgresql:// URL.")
     host: str | None = Field(default=None, description="Host name, address or socket folder.")
     port: int | None = Field(default=None, ge=1, le=65535, description="5432 by default.")
     database: str | None = Field(default=None, description="Database name.")
@@ -95,6 +103,10 @@ class PostgresConfig(_Section):
             raise ValueError("sslCa is set but TLS is turned off; remove one of the two")
         return self
 
+    def names_server(self) -> bool:
+        """Pool settings alone apply to whichever database is chosen."""
+        return any(value is not None for name, value in self if name != "pool")
+
     @classmethod
     def parse(cls, given: "PostgresConfig | Mapping[str, Any]") -> "PostgresConfig":
         """Validate a `postgres` section. The error never quotes a value, which may be a password."""
@@ -108,6 +120,27 @@ class PostgresConfig(_Section):
                 for problem in error.errors()
             )
         raise AnchorError("configuration", f"The database configuration is wrong. {problems}.")
+
+
+def _configured_user(options: Mapping[str, Any]) -> str:
+    if external_id := str(host_config.lookup(options, "identity", "externalId") or "").strip():
+        return external_id
+    if options.get("bankId"):  # A bank is reached from other machines, where the account has another name.
+        return _prefixed(options, options["bankId"])
+    return _sha256(_account_name().lower())
+
+
+def _prefixed(options: Mapping[str, Any], name: object) -> str:
+    return f"{options['bankIdPrefix']}-{name}" if options.get("bankIdPrefix") else str(name)
+
+
+def _account_name() -> str:
+    if name := os.environ.get("USERNAME", "").strip() or os.environ.get("USER", "").strip():
+        return name
+    try:  # cron and some service managers set neither, and must still see the same memory.
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return "unknown"
 
 
 def _variable(match: re.Match[str]) -> str:

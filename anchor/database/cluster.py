@@ -171,7 +171,7 @@ class Cluster:
 
     def _run(self, program: str, data: Path, mode: list[str], arguments: list[str], script: str = "") -> None:
         with self._open_log() as log, self._as_server(data) as (path, options):
-            command = [self._find_programs() / program, *mode, "-D", path, *arguments]
+            command = [str(self._find_programs() / program), *mode, "-D", path, *arguments]
             result = subprocess.run(command, input=script.encode(), stdout=log, stderr=log, **options)
         if result.returncode:
             raise self._failure("be created")

@@ -33,9 +33,8 @@ class ConfiguredDatabase(Database):
 
     def __init__(self, config: PostgresConfig, url: str | None = None) -> None:
         super().__init__(config.pool)
-        url = url or (config.url.get_secret_value() if config.url else "")
         inherited = {key: os.environ[name] for key, name in _VARIABLES.items() if os.environ.get(name)}
-        self._given = inherited | _parse_url(url) | _from_config(config)
+        self._given = inherited | _parse_url(url or "") | _from_config(config)
 
     def describe(self) -> str:
         given = self._given
