@@ -1,0 +1,79 @@
+"""Read notes and JSON Lines from disk, as editors and OpenClaw save them."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import chardet
+
+from anchor.errors import AnchorError
+from anchor.readers.senders import Json
+from anchor.readers.transcript import GAP
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_NOTE_BYTES = 20_000_000
+MAX_LINE_CHARS = 50_000_000
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_NOTE_BYTES:
+        raise AnchorError("too_large", f"A note may have up to {MAX_NOTE_BYTES:,} bytes. Split the file.")
+    return decode(path.read_bytes())
+
+
+def decode(data: bytes) -> str:
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    if not found["encoding"]:
+        raise AnchorError("invalid_input", "This is not text. Save it as UTF-8.")
+    return data.decode(found["encoding"], "replace")
+
+
+def read_events(file: BinaryIO, compressed: bool, report: Callable[[int, str], None]) -> Iterator[Json]:
+    """Yield the object on each line. A line without one is reported by number, and yields `GAP`."""
+    number = 0
+    try:
+        for number, line in enumerate(_lines(cast(BinaryIO, zstd.open(file)) if compressed else file), 1):
+            try:
+                if not line.isspace():
+                    yield _event(line)
+            except ValueError as error:
+                report(number, str(error))
+                yield GAP
+    except (EOFError, UnicodeError, zstd.ZstdError):
+        report(number + 1, "the file is cut off or damaged from here on")
+
+
+def _lines(file: BinaryIO) -> Iterator[str]:
+    # JSON is Unicode. Were code pages candidates, one line torn inside a character would garble all others.
+    found = chardet.detect(file.read(1024), include_encodings=_UNICODE, no_match_encoding="utf-8")
+    file.seek(0)
+    with io.TextIOWrapper(file, found["encoding"] or "utf-8", "surrogateescape") as text:
+        while line := text.readline(MAX_LINE_CHARS):
+            yield line
+            while len(line) == MAX_LINE_CHARS and not line.endswith("\n"):
+                line = text.readline(MAX_LINE_CHARS)
+
+
+def _event(line: str) -> Json:
+    if len(line) == MAX_LINE_CHARS:
+        raise ValueError(f"the line has over {MAX_LINE_CHARS:,} characters")
+    if not line.isascii() and _UNDECODED_BYTE.search(line):
+        raise ValueError("the line is torn or not UTF-8")
+    try:
+        event = json.loads(line.lstrip("\ufeff\0"))
+    except (ValueError, RecursionError):
+        raise ValueError("the line is torn or not JSON") from None
+    if not isinstance(event, dict):
+        raise ValueError("the line is not a JSON object")
+    return event
