@@ -1,0 +1,1 @@
+"""Anchor's benchmark. docs/benchmarks.md gives the method and the results."""

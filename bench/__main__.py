@@ -1,0 +1,65 @@
+"""`python -m bench`: run parts of the benchmark, and print each figure beside its target."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+from psycopg.conninfo import make_conninfo
+
+from anchor.database import PrivateDatabase
+from bench import corpus, generated, latency, ranking, report
+from bench.lab import Lab, Sizes
+from bench.measures import Figure
+
+PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
+    "ranking": ranking.measure,
+    "latency": latency.measure,
+    "pruning": latency.measure_pruning,
+}
+MODES = ("keyword",)
+FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--data", type=FOLDER, help="Labelled conversations. Without them, data is generated.")
+@click.option("--keep", type=FOLDER, help="Keep the database here, and reuse the workspaces that it has.")
+@click.option("--out", type=FOLDER, default="bench/results", help="Where the results and the chart go.")
+@click.option("--mode", "modes", type=click.Choice(MODES), multiple=True, default=MODES)
+@click.option("--peers/--no-peers", default=True, help="Measure memory-core, BM25 and ts_rank_cd too.")
+@click.option("--small", default=Sizes.small, help="Messages in the small workspace.")
+@click.option("--large", default=Sizes.large, help="Messages in the large workspace.")
+@click.option("--huge", default=Sizes.huge, help="Messages in the huge workspace.")
+@click.option("--neighbours", default=Sizes.neighbours, help="Workspaces around the small one.")
+@click.option("--import-megabytes", default=Sizes.import_megabytes, help="Size of the long import.")
+def main(
+    parts: tuple[str, ...],
+    data: Path | None,
+    keep: Path | None,
+    out: Path,
+    modes: tuple[str, ...],
+    peers: bool,
+    **sizes: int,
+) -> None:
+    """Measure Anchor in a private database of its own. With no part named, all are run."""
+    data_sets = corpus.load(data) if data else generated.generate()
+    if not data_sets:
+        raise click.BadParameter(f"{data} holds no .json file.", param_hint="--data")
+    with ExitStack() as stack:
+        folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        database = stack.enter_context(PrivateDatabase(folder))
+        stack.callback(database.stop)
+        database.upgrade()
+        url = make_conninfo(**database.cluster.parameters())
+        lab = Lab(url, folder, data_sets, Sizes(**sizes), modes, peers)
+        figures: list[Figure] = []
+        for part in parts or PARTS:
+            for figure in PARTS[part](lab):
+                click.echo(report.line(figure))
+                figures.append(figure)
+            report.write(figures, out)
+
+
+main()

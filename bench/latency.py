@@ -1,0 +1,54 @@
+"""Search time, import time and size beside the peers, and what pruning costs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bench import memory_core
+from bench.baselines import TextSearch
+from bench.lab import Lab, search
+from bench.measures import Figure, Latency, first_ten, recall, time_searches
+
+EXHAUSTIVE = '-c anchor.weights={"postings":1e9,"candidates":1e9}'
+
+
+def measure(lab: Lab) -> Iterator[Figure]:
+    for size, p50_target, p95_target in ((lab.sizes.small, 5, None), (lab.sizes.large, 10, 10)):
+        for mode in lab.modes:
+            ours = time_anchor(lab, size, mode)
+            yield from figures(size, f"Anchor {mode}", ours)
+            if not lab.peers:
+                continue
+            messages, url = lab.haystack.messages(size), lab.embeddings_url(mode)
+            peer = memory_core.run(messages, lab.haystack.questions, embeddings_url=url)
+            yield from figures(size, f"memory-core {mode}", peer.latency)
+            faster = f"{size:,} messages: Anchor {mode} faster than memory-core"
+            yield Figure(f"search p50, {faster}", peer.latency.p50 / ours.p50, "x", at_least=p50_target)
+            yield Figure(f"search p95, {faster}", peer.latency.p95 / ours.p95, "x", at_least=p95_target)
+            if size == lab.sizes.large:
+                yield Figure(f"size, {size:,} messages: memory-core {mode}", peer.megabytes, "MB")
+                if mode == "keyword":
+                    yield Figure(f"import, {size:,} messages: memory-core", peer.index_seconds, "s")
+        if lab.peers:
+            text_search = partial(TextSearch(lab.sql, lab.haystack.messages(size)).search, limit=10)
+            yield from figures(size, "ts_rank_cd", time_searches(text_search, lab.haystack.questions[:50]))
+
+
+def measure_pruning(lab: Lab) -> Iterator[Figure]:
+    size, questions = lab.sizes.large, lab.haystack.questions
+    recalls = {}
+    for scoring, settings in (("pruned", ""), ("exhaustive", EXHAUSTIVE)):
+        with lab.open_haystack(size, settings=settings) as memory:
+            recalls[scoring] = recall(questions, [search(memory, q.text) for q in questions], first_ten)
+        yield Figure(f"recall@10, {size:,} messages: {scoring}", recalls[scoring])
+    lost = recalls["exhaustive"] - recalls["pruned"]
+    yield Figure(f"recall@10, {size:,} messages: lost to pruning", lost, at_most=0.02)
+
+
+def time_anchor(lab: Lab, size: int, mode: str) -> Latency:
+    with lab.open_haystack(size, mode) as memory:
+        return time_searches(partial(search, memory), lab.haystack.questions)
+
+
+def figures(size: int, product: str, latency: Latency) -> Iterator[Figure]:
+    yield Figure(f"search p50, {size:,} messages: {product}", latency.p50, "ms")
+    yield Figure(f"search p95, {size:,} messages: {product}", latency.p95, "ms")
