@@ -33,7 +33,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    found = chardet.detect(data, include_encodings=(*_UNICODE, "cp1252"), max_bytes=len(data) + 1)
     if not found["encoding"]:
         raise AnchorError("invalid_input", "This is not text. Save it as UTF-8.")
     return data.decode(found["encoding"], "replace")

@@ -1,0 +1,63 @@
+"""The `anchor` command. A subcommand's module is imported when it runs, which keeps the start quick."""
+
+import json
+import sys
+from pkgutil import resolve_name
+from typing import Any
+
+import click
+
+from anchor.cli.base import Context, common_options
+from anchor.cli.terminal import printable
+from anchor.errors import AnchorError
+
+_COMMANDS = {
+    "store": "writing:store",
+    "log": "writing:log",
+    "search": "reading:search",
+    "recall": "reading:recall",
+    "get": "reading:get",
+    "history": "reading:history",
+    "forget": "forgetting:forget",
+    "restore": "forgetting:restore",
+    "import": "importing:import_files",
+    "status": "operating:status",
+    "relink": "operating:relink",
+    "call": "operating:call",
+    "psql": "database:psql",
+    "db": "database:db",
+}
+
+# 1 is for any other refusal; 2 is also what click uses for a wrong command line.
+_EXIT_CODES = {"invalid_input": 2, "too_large": 2, "unavailable": 3, "configuration": 3, "schema_version": 3}
+
+
+class _Anchor(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(f"anchor.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AnchorError as error:
+            if ctx.ensure_object(Context).json:
+                click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
+            click.echo(f"Error: {printable(error.message)}", err=True)
+            sys.exit(_EXIT_CODES.get(error.code, 1))
+
+
+@click.group(cls=_Anchor, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="anchor-memory")
+@common_options
+def main() -> None:
+    """Long-term memory for OpenClaw agents, on PostgreSQL.
+
+    \b
+    Examples:
+      anchor store "I drive a Kia" --key car
+      anchor search what car do I drive
+      anchor import ~/.openclaw/workspace
+    """

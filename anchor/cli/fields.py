@@ -1,0 +1,60 @@
+"""Command-line options derived from an operation's input, so that a new field needs no code here."""
+
+import json
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import click
+
+from anchor.cli.terminal import words_of
+
+_SHORT_FORMS = {"canonicalKey": ["--key"], "tags": ["--tag"], "maxResults": ["-n"]}
+_TYPES: dict[str, Any] = {"string": str, "integer": int, "number": float}
+
+
+class OperationCommand(click.Command):
+    operation: str | None = None
+    positional: Collection[str] = ()
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._field_options, *super().get_params(ctx)]
+
+    @cached_property
+    def _field_options(self) -> list[click.Option]:
+        if not self.operation:
+            return []
+        from anchor.operations import OPERATIONS
+
+        schema = OPERATIONS[self.operation].input.model_json_schema()
+        return [
+            _option(name, _plain(field, schema), schema)
+            for name, field in schema["properties"].items()
+            if name not in self.positional
+        ]
+
+
+def _option(name: str, field: dict[str, Any], schema: dict[str, Any]) -> click.Option:
+    flag = "--" + words_of(name, "-")
+    settings: dict[str, Any] = {"help": field.get("description", ""), "default": None}
+    if field.get("type") == "array":
+        settings |= {"multiple": True, "callback": lambda ctx, option, values: list(values) or None}
+        settings["help"] += " May be repeated."
+        field = _plain(field["items"], schema)
+    if field.get("type") == "boolean":
+        flag += f"/--no-{flag[2:]}" if field.get("default") else ""
+        settings["is_flag"] = True
+    elif "enum" in field:
+        settings["type"] = click.Choice(field["enum"])
+    elif field.get("type") in _TYPES:
+        settings["type"] = _TYPES[field["type"]]
+    else:
+        settings |= {"type": json.loads, "metavar": "JSON"}
+    return click.Option([name, *_SHORT_FORMS.get(name, []), flag], **settings)
+
+
+def _plain(field: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """A field's schema without the "or null" and the reference around it."""
+    field = field | field.get("anyOf", [{}])[0]
+    definition: dict[str, Any] = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {})
+    return definition | field

@@ -1,0 +1,60 @@
+"""`anchor import`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from anchor.cli.base import Context, Json, command
+from anchor.cli.terminal import count, printable, remark
+from anchor.cli.writing import masking_note
+
+
+@command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--agent", metavar="ID", help="The agent whose sessions these are. Read from the path by default.")
+@click.option("--session-key", metavar="KEY", help="One transcript's key, where no sessions.json has it.")
+@click.option(
+    "--owner",
+    "owners",
+    metavar="CHANNEL:ID",
+    multiple=True,
+    help="A chat account of yours, such as telegram:111. Read from openclaw.json by default.",
+)
+def import_files(
+    context: Context, paths: tuple[Path, ...], agent: str | None, session_key: str | None, owners: tuple[str, ...]
+) -> None:
+    """Import Markdown notes, transcripts, or OpenClaw's folders.
+
+    Files are only read, and importing again adds only what is new. The exit code is 1 if a file or line
+    could not be read; the rest is imported all the same.
+
+    \b
+    Examples:
+      anchor import MEMORY.md
+      anchor import ~/.openclaw/workspace
+      anchor import ~/.openclaw/agents/main/sessions --owner telegram:111
+    """
+    from anchor.importing import Report, import_path
+    from anchor.openclaw.owners import Owners
+
+    if session_key and len(paths) > 1:
+        raise click.UsageError("--session-key describes one transcript. Name one file.")
+    report, named = Report(), Owners(owners) if owners else None
+    for path in paths:
+        import_path(
+            context.memory, path, agent=agent, session_key=session_key, owners=named, progress=True, report=report
+        )
+    for line in (*report.problems, *report.notes):
+        remark(line)
+    context.show(report.wire(), _summary)
+    if report.problems or not report.files:
+        sys.exit(1)
+
+
+def _summary(report: Json) -> Iterator[str]:
+    reasons = ", ".join(f"{printable(reason)} {number:,}" for reason, number in report["skippedBy"].items())
+    line = f"Read {count(report['files'], 'file')}: {report['stored']:,} stored, {report['skipped']:,} skipped"
+    yield f"{line} ({reasons})." if reasons else f"{line}."
+    yield from masking_note(report)

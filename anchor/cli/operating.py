@@ -1,0 +1,76 @@
+"""`anchor status`, `relink` and `call`."""
+
+import json
+from collections.abc import Iterator
+
+import click
+
+from anchor.cli.base import Context, Json, command, text_of, workspace_name
+from anchor.cli.terminal import in_words, local_time, printable, words_of
+from anchor.errors import AnchorError
+
+
+@command()
+def status(context: Context) -> None:
+    """Show counts, the last capture and recall, and warnings.
+
+    \b
+    Example:
+      anchor status --workspace ~/.openclaw/workspace-shop
+    """
+    memory = context.memory
+    place = {"database": memory.database.describe(), "user": memory.user, "workspace": memory.workspace}
+    context.show(context.call("memory_status"), lambda result: _status(place | result))
+
+
+@command()
+@click.argument("previous")
+def relink(context: Context, previous: str) -> None:
+    """Give this workspace the memory of a moved folder, or of another name.
+
+    PREVIOUS is the folder's old path, which need not exist, or a workspace's name.
+
+    \b
+    Example:
+      anchor relink ~/old/workspace --workspace ~/new/workspace
+    """
+    result = context.call("relink_workspace", previous=workspace_name(previous))
+    context.show(result, lambda _: [f"This workspace now has the memory of {printable(previous)}."])
+
+
+@command()
+@click.argument("operation")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@click.option("--caller", metavar="JSON", help="Call as this sender or group instead of as the owner.")
+def call(context: Context, operation: str, arguments: str, caller: str | None) -> None:
+    """Call any operation in its wire form.
+
+    \b
+    Examples:
+      anchor call memory_search '{"query": "car"}'
+      anchor call memory_search '{"query": "car"}' --caller '{"sender": "telegram:222"}'
+      anchor call retain - < session.json
+    """
+    as_whom = None if caller is None else _json_object(caller, "--caller")
+    context.json = True
+    result = context.memory.call(operation, _json_object(text_of([arguments]), "The input"), caller=as_whom)
+    context.show(result, lambda _: [])
+
+
+def _json_object(text: str, what: str) -> Json:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise AnchorError("invalid_input", f"{what} is not JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise AnchorError("invalid_input", f"{what} must be a JSON object, in braces.")
+    return value
+
+
+def _status(result: Json) -> Iterator[str]:
+    moments = dict.fromkeys(("lastCaptureAt", "lastRecallAt", "lastInjectionAt"))
+    for name, value in (result | {name: result.get(name) for name in moments}).items():
+        if name != "warnings":
+            shown = (local_time(value) or "never") if name in moments else in_words(value)
+            yield f"{words_of(name.removesuffix('At'), ' '):<16}{printable(shown)}"
+    yield from (f"{click.style('Warning:', fg='yellow')} {printable(text)}" for text in result["warnings"])
