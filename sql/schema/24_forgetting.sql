@@ -1,0 +1,41 @@
+create table anchor.forgettings (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  id uuid not null default gen_random_uuid(),
+  at timestamptz not null default clock_timestamp(),
+  purged boolean not null,
+  audience text not null,
+  memory_id uuid,
+  gists uuid[] not null default '{}',
+  path text,
+  sender text,
+  everything boolean not null default false,
+  primary key (workspace_id, id)
+);
+comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
+comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
+comment on column anchor.forgettings.gists is 'A hash for each sentence of the memory, which recognises it after a purge.';
+
+create index forgettings_by_time on anchor.forgettings (workspace_id, at);
+
+alter table anchor.forgettings enable row level security, force row level security;
+create policy scope on anchor.forgettings
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create table anchor.turns (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  entry_id uuid not null,
+  at timestamptz not null,
+  after_position integer not null,
+  path text collate "C" not null,
+  audience text not null,
+  primary key (workspace_id, entry_id, at)
+);
+comment on table anchor.turns is 'The moments of a session at which an entry was stored or forgotten. The turn itself is captured later.';
+
+create index turns_by_session on anchor.turns (workspace_id, path, at);
+
+alter table anchor.turns enable row level security, force row level security;
+create policy scope on anchor.turns
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
