@@ -1,0 +1,39 @@
+create or replace function anchor.relink_workspace(previous text, out merged integer)
+language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan as $$
+declare
+  v_name text := current_setting('anchor.workspace_name', true);
+  v_interim uuid := anchor._scope();
+  v_previous uuid;
+  v_documents anchor.documents[];
+  v_entries anchor.entries[];
+  v_versions anchor.versions[];
+  v_forgettings anchor.forgettings[];
+begin
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
+  end if;
+  select w.workspace_id into v_previous from anchor.workspaces as w
+  where w.user_id = anchor._user() and w.name = previous and w.workspace_id <> v_interim;
+  if v_previous is null then
+    perform anchor._refuse('not_found', format('this user has no other workspace named %L', previous),
+      'Give the folder''s old path exactly as it was; anchor.workspaces lists the names.');
+  end if;
+
+  -- What the agent learned between the move and now is carried over. Policies show one workspace at a time.
+  perform anchor._lock_workspace(true);
+  v_documents := array(select d from anchor.documents as d where d.workspace_id = v_interim);
+  v_entries := array(select e from anchor.entries as e where e.workspace_id = v_interim);
+  v_versions := array(select v from anchor.versions as v where v.workspace_id = v_interim);
+  v_forgettings := array(select f from anchor.forgettings as f where f.workspace_id = v_interim);
+  perform anchor.memory_forget(everything => true, purge => true);
+  update anchor.workspaces as w set name = 'merged:' || w.workspace_id where w.workspace_id = v_interim;
+  update anchor.workspaces as w set name = v_name where w.workspace_id = v_previous;
+
+  perform set_config('anchor.workspace_id', v_previous::text, true), anchor._lock_workspace(true);
+  merged := anchor._merge(v_documents, v_entries, v_versions, v_forgettings);
+end
+$$;
+
+comment on function anchor.relink_workspace is
+'Gives the current workspace name to the memory that was kept under the name previous, as after moving a folder.
+What was stored under the new name meanwhile is merged in. In psql, call use_scope again afterwards.';

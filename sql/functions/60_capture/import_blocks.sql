@@ -1,0 +1,58 @@
+create or replace function anchor.import_blocks(
+  source text, blocks jsonb, daily text default null, out stored integer, out skipped integer, out skipped_by jsonb
+)
+language plpgsql volatile set search_path = '' set jit = off as $$
+#variable_conflict use_variable
+declare
+  v_workspace uuid := anchor._scope();
+  v_day text := substring(daily from '^memory/(?:.*/)?(\d{4}-\d\d-\d\d)[^/]*\.md$');
+  v_document anchor.documents;
+  v_arrivals anchor._arrival[];
+  v_reasons text[];
+begin
+  if daily is not null and v_day is null then
+    perform anchor._refuse('invalid_input', format('%L is not a daily note', daily), 'Use memory/YYYY-MM-DD.md.');
+  end if;
+  perform anchor._within('the number of blocks', jsonb_array_length(blocks), 5000), anchor._begin_write();
+  if daily is not null then
+    v_document := anchor._open_document(daily);
+  end if;
+
+  -- The id leaves the audience out, so a file that several audiences wrote to is never taken in twice.
+  -- The same words under another heading are another memory, unless they were forgotten or stored with none.
+  with hashed as (
+    select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
+    from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
+  ),
+  judged as (
+    select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, (
+      select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
+      from anchor.entries as e
+      where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint
+        and (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
+        and (e.document_id = v_document.document_id or daily is null and e.corpus = 'memory')
+        and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
+    ) as reason
+    from hashed as h
+  )
+  select array_agg(anchor._block(j.id, v_day::date, source, j.title, j.content) order by j.n) filter (where j.reason is null),
+    array_agg(j.reason) filter (where j.reason is not null)
+  into v_arrivals, v_reasons
+  from judged as j;
+
+  if daily is not null then
+    stored := cardinality(anchor._append(v_document, v_arrivals));
+  else
+    insert into anchor.entries (id, audience, from_owner, sender, speaker, source, title, content)
+    select a.id, a.audience, a.from_owner, a.sender, a.speaker, a.source, a.title, a.content from unnest(v_arrivals) as a
+    on conflict (workspace_id, id) do nothing;
+    get diagnostics stored = row_count;
+  end if;
+  skipped := jsonb_array_length(blocks) - stored;
+  skipped_by := anchor._tally(v_reasons, skipped);
+end
+$$;
+
+comment on function anchor.import_blocks is
+'Takes in up to 5,000 blocks of a file, each {title?, content}: as memories, or as the entries of the note at the path
+daily. A block that is known, was edited since, or was forgotten is skipped, so a file can be imported any number of times.';

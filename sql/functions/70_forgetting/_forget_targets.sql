@@ -1,0 +1,29 @@
+create or replace function anchor._forget_targets(lookup text, session text, sender text) returns uuid[]
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_ids uuid[];
+  v_readable bigint;
+begin
+  if lookup is null then
+    return array(
+      select r.id from anchor._readable as r
+      where anchor._audience() in ('owner', r.audience)
+        and (_forget_targets.session is null or r.document_id = any (array(
+          select d.document_id from anchor.documents as d
+          where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
+        )))
+        and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
+    );
+  elsif (anchor._parse_lookup(lookup)).path = 'MEMORY.md' then
+    perform anchor._refuse('invalid_input', 'MEMORY.md is only a view of the memories', 'Forget one by its id, or list candidates with query.');
+  end if;
+
+  select array_agg(r.id) filter (where anchor._audience() in ('owner', r.audience)), count(*) filter (where r.forgotten_at is null)
+  into v_ids, v_readable
+  from anchor._resolve(lookup) as r;
+  if v_ids is null and v_readable > 0 then
+    perform anchor._refuse('forbidden', 'this was shared with you, and is not yours to forget', 'Ask the owner, in private.');
+  end if;
+  return coalesce(v_ids, '{}');
+end
+$$;

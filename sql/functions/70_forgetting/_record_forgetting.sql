@@ -1,0 +1,19 @@
+create or replace function anchor._record_forgetting(
+  targets uuid[], lookup text, purge boolean, session text, sender text, everything boolean
+) returns anchor.forgettings
+language sql volatile as $$
+  with first_target as (
+    select r.id, r.corpus, r.path from anchor._readable as r where r.id = targets[1]
+  ),
+  memory as (
+    select t.id from first_target as t where t.corpus = 'memory' and lookup is not null
+  )
+  insert into anchor.forgettings as f (purged, audience, memory_id, gists, path, sender, everything)
+  select purge, anchor._audience(), (select m.id from memory as m),
+    array(select distinct c.gist from memory as m, anchor._memory_claims(m.id) as c),
+    case when session is not null then
+      coalesce((select t.path from first_target as t), anchor._session_path(anchor._caller() ->> 'agent', session))
+    end,
+    _record_forgetting.sender, _record_forgetting.everything
+  returning f.*
+$$;

@@ -1,0 +1,8 @@
+create or replace view anchor.memories with (security_invoker) as
+select e.id, e.canonical_key, e.title, e.content, e.type, e.tags, e.importance, e.audience, e.shared, e.version,
+  e.updated_at, e.expires_at
+from anchor.entries as e
+where e.workspace_id = (select anchor._scope()) and e.corpus = 'memory' and e.forgotten_at is null
+  and (e.shared or (select anchor._audience()) in ('owner', e.audience));
+
+comment on view anchor.memories is 'The memories that are not forgotten. It can be inserted into and updated.';
