@@ -1,0 +1,174 @@
+"""The Python API."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from tzlocal import get_localzone_name
+
+from anchor.background import Background
+from anchor.config import PostgresConfig, default_user, default_workspace
+from anchor.database import Database, open_database
+from anchor.errors import AnchorError
+from anchor.operations import capture, find_operation, forgetting, memories, recall
+from anchor.operations.base import MemoryType, Operation, Out
+from anchor.operations.search import SEARCH, Hit
+from anchor.operations.workspace import STATUS, SYNC, Status
+from anchor.workspace import Workspace
+
+CallerLike = Mapping[str, Any] | None
+
+
+def connect(
+    url: str | None = None,
+    *,
+    user: str | None = None,
+    workspace: str | None = None,
+    postgres: PostgresConfig | Mapping[str, Any] | None = None,
+    time_zone: str | None = None,
+) -> "Memory":
+    """Open a workspace's memory. Nothing connects until the first call.
+
+    By default it is the memory of this OS user's OpenClaw agent, and dates are in this machine's time zone.
+    """
+    try:
+        zone = ZoneInfo(time_zone or get_localzone_name() or "UTC")
+    except (ZoneInfoNotFoundError, ValueError) as error:
+        raise AnchorError("configuration", f"{error.args[0]}. Use a zone such as Europe/Oslo.") from None
+    user = default_user() if user is None else user
+    name = default_workspace() if workspace is None else workspace
+    return Memory(Workspace(open_database(url, postgres), Background(), user, name, zone))
+
+
+class Memory:
+    """One (user, workspace). Thread-safe. Every refusal is an `AnchorError`."""
+
+    def __init__(self, scope: Workspace, caller: CallerLike = None) -> None:
+        self._scope, self._caller = scope, caller
+
+    @property
+    def user(self) -> str:
+        return self._scope.user
+
+    @property
+    def workspace(self) -> str:
+        return self._scope.name
+
+    @property
+    def database(self) -> Database:
+        return self._scope.database
+
+    def scoped(self, *, user: str | None = None, workspace: str | None = None) -> "Memory":
+        """Another scope on the same connections. Closing either closes both."""
+        here = self._scope
+        user, name = here.user if user is None else user, here.name if workspace is None else workspace
+        return Memory(Workspace(here.database, here.background, user, name, here.zone), self._caller)
+
+    def as_caller(self, caller: CallerLike) -> "Memory":
+        """The same memory as someone else sees it, such as `{"sender": "telegram:222"}`."""
+        return Memory(self._scope, caller)
+
+    def call(
+        self, name: str, arguments: Mapping[str, Any] | None = None, caller: CallerLike = None
+    ) -> dict[str, Any]:
+        """Any operation in its wire form: JSON in, JSON out. No caller means the owner in private."""
+        caller = self._caller if caller is None else caller
+        return self._scope.run(find_operation(name), {} if arguments is None else arguments, caller).wire()
+
+    def store(
+        self,
+        content: str,
+        *,
+        canonical_key: str | None = None,
+        type: MemoryType | None = None,
+        tags: Sequence[str] | None = None,
+        importance: int | None = None,
+        expires_at: datetime.datetime | None = None,
+        shared: bool | None = None,
+    ) -> memories.StoreOutput:
+        """Remember a text. A `canonical_key` that is in use gets a new version."""
+        return self._run(memories.STORE, locals())
+
+    def search(
+        self,
+        query: str,
+        *,
+        corpus: str | None = None,
+        max_results: int | None = None,
+        min_score: float | None = None,
+        since: datetime.datetime | None = None,
+        until: datetime.datetime | None = None,
+        type: MemoryType | None = None,
+        tag: str | None = None,
+        speaker: str | None = None,
+        session: str | None = None,
+        explain: bool | None = None,
+    ) -> list[Hit]:
+        """The best hits first. `corpus` is memory (with daily notes), sessions, daily, wiki or all."""
+        return self._run(SEARCH, locals()).results
+
+    def get(
+        self, lookup: str, *, from_line: int | None = None, line_count: int | None = None
+    ) -> memories.Excerpt:
+        """Read an excerpt, given a path, citation, id or canonical key."""
+        return self._run(memories.GET, locals())
+
+    def recall(self, query: str | None = None, *, max_results: int | None = None) -> list[Hit]:
+        """Search the memories or, with no query, list the most important."""
+        return self._run(recall.RECALL, locals()).results
+
+    def history(self, lookup: str) -> list[memories.Version]:
+        """Every version of a memory, newest first."""
+        return self._run(memories.HISTORY, locals()).versions
+
+    def forget(
+        self,
+        lookup: str | None = None,
+        *,
+        query: str | None = None,
+        purge: bool | None = None,
+        session: str | None = None,
+        sender: str | None = None,
+        everything: bool | None = None,
+    ) -> forgetting.Forgotten:
+        """Forget one thing, a session, a sender or everything. A `query` only lists candidates."""
+        return self._run(forgetting.FORGET, locals())
+
+    def restore(self, lookup: str) -> int:
+        """Undo a forgetting. Returns how many entries came back."""
+        return self._run(forgetting.RESTORE, locals()).restored
+
+    def retain(self, session: str, messages: Sequence[Mapping[str, Any]]) -> capture.Taken:
+        """Store messages, each once: `id`, `role`, `text`, and optionally `speaker` and `at`."""
+        return self._run(capture.RETAIN, locals())
+
+    def log(self, content: str, *, date: datetime.date | None = None) -> capture.Logged:
+        """Append to a day's note."""
+        return self._run(capture.LOG, locals())
+
+    def recall_context(self, session: str, prompt: str, *, max_tokens: int | None = None) -> str:
+        """The block to put before a prompt; empty when nothing is relevant."""
+        return self._run(recall.CONTEXT, locals()).text
+
+    def status(self) -> Status:
+        """Counts, the last capture and injection, skips, queues and warnings."""
+        return self._run(STATUS, {})
+
+    def sync(self) -> None:
+        """Return when background work is done."""
+        self._run(SYNC, {})
+
+    def close(self) -> None:
+        self._scope.background.close()
+        self._scope.record_recalls()
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, operation: Operation[Out], arguments: dict[str, Any]) -> Out:
+        return self._scope.run(operation, arguments | {"self": None}, self._caller)

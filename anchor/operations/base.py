@@ -1,0 +1,129 @@
+"""What an operation is, and how its input is checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic.alias_generators import to_camel
+
+from anchor.errors import AnchorError
+from anchor.masking import mask
+
+MAX_CONTENT = 100_000
+MAX_MESSAGE = 200_000
+MAX_QUERY = 10_000
+MAX_BATCH = 5_000
+MAX_BATCH_CHARACTERS = 16_000_000
+
+
+class Contract(BaseModel):
+    """camelCase on the wire, snake_case in Python and SQL."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+
+class Input(Contract):
+    """Arguments. One that is left out takes the default of the SQL function."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Output(Contract):
+    def wire(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+class Stored(Output):
+    masked: int = Field(0, description="How many credentials were masked before storing.")
+
+
+@dataclass
+class Reading:
+    """What the validators of one call need, and what they found."""
+
+    zone: tzinfo
+    masked: int = 0
+
+
+def _mask(text: str, info: ValidationInfo) -> str:
+    text, count = mask(text)
+    if count and info.context:
+        info.context.masked += count
+    return text
+
+
+def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
+    return moment if moment.tzinfo or not info.context else moment.replace(tzinfo=info.context.zone)
+
+
+Masked = AfterValidator(_mask)
+Moment = Annotated[datetime, AfterValidator(_in_zone)]
+Name = Annotated[str, Field(min_length=1, max_length=256)]
+Lookup = Annotated[str, Field(min_length=1, max_length=1024)]
+Query = Annotated[str, Field(max_length=MAX_QUERY)]
+Content = Annotated[str, Field(min_length=1, max_length=MAX_CONTENT), Masked]
+Corpus = Literal["memory", "sessions", "daily", "wiki"]
+MemoryType = Literal["fact", "note", "preference", "identity", "goal", "task", "decision", "episode"]
+
+
+class Caller(Input):
+    """Who is asking. Front ends state it; a model never does."""
+
+    owner: bool = False
+    sender: Name | None = None
+    name: Name | None = Field(None, description="The sender's display name.")
+    group: Name | None = None
+    incognito: bool | None = None
+    session: Name | None = Field(None, description="Links a store or forget to the turn that caused it.")
+    agent: Name | None = None
+    at: Moment | None = Field(None, description="Now, by the clock that dates the session's messages.")
+    visible_sessions: list[str] | None = Field(None, description="The only session keys it may read.")
+    only_agent: bool | None = Field(None, description="It may read only its own agent's sessions.")
+    time_zone: Name | None = None
+
+
+In = TypeVar("In", bound=Input)
+Out = TypeVar("Out", bound=Output)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Out]):
+    """A call of the SQL function `anchor.<name>`."""
+
+    name: str
+    description: str
+    input: type[Input]
+    output: type[Out]
+    permission: Literal["read", "write", "admin"]
+    rows: str | None = None
+    """The output's field for the rows of a set-returning function."""
+    tool: bool = False
+    """Whether the model is offered it by default."""
+
+
+def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what: str) -> In:
+    """Check and clean input. The error names each bad field and never quotes its value."""
+    try:
+        return contract.model_validate(_storable(values), context=reading)
+    except ValidationError as error:
+        problems = error.errors(include_input=False)
+    too_large = any(problem["type"] in ("string_too_long", "too_long", "too_large") for problem in problems)
+    causes = (
+        f"{'.'.join(map(str, problem['loc'])) or 'input'}: {problem['msg']}" for problem in problems[:5]
+    )
+    raise AnchorError("too_large" if too_large else "invalid_input", f"{what}: {'; '.join(causes)}.")
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL holds neither NUL nor half of a surrogate pair; the rest of such a text is kept."""
+    if isinstance(value, str):
+        if not value.isascii():
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return value.replace("\0", " ")
+    if isinstance(value, dict | Mapping):
+        return {key: _storable(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    return value
