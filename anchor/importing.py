@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -63,6 +63,7 @@ def import_path(
     session_key: str | None = None,
     owners: Owners | None = None,
     deleted: bool = True,
+    exclude: Collection[str] = (),
     progress: bool = False,
     report: Report | None = None,
 ) -> Report:
@@ -74,15 +75,19 @@ def import_path(
     """
     path, report = Path(path).expanduser(), report or Report()
     if not path.exists():
-        raise AnchorError("not_found", f"{path} does not exist. Name a Markdown file, a transcript or a folder.")
+        raise AnchorError(
+            "not_found", f"{path} does not exist. Name a Markdown file, a transcript or a folder."
+        )
     if path.is_dir() and session_key:
         raise AnchorError("invalid_input", "A session key describes one transcript. Name its file.")
     found = _in_folder(path, agent, deleted, report) if path.is_dir() else [_named_file(path)]
     root = path if path.is_dir() else workspace
     sizes = {file: file.stat().st_size for file in found if _is_inside(file, root, report)}
-    bar = tqdm(total=sum(sizes.values()), unit="B", unit_scale=True, leave=False, disable=not progress or None)
+    bar = tqdm(
+        total=sum(sizes.values()), unit="B", unit_scale=True, leave=False, disable=not progress or None
+    )
     with bar, ThreadPoolExecutor(1) as sender:
-        importer = _Importer(memory, report, sender, owners)
+        importer = _Importer(memory, report, sender, owners, exclude)
         for file, size in sizes.items():
             advance = partial(_advance, bar, bar.n)
             try:
@@ -107,7 +112,9 @@ def _advance(bar: "tqdm[NoReturn]", file_start: float, position: int) -> None:
 
 def _named_file(path: Path) -> Path:
     if layout.is_by_product(path):
-        raise AnchorError("invalid_input", f"{path} repeats a transcript. Import the session's own .jsonl file.")
+        raise AnchorError(
+            "invalid_input", f"{path} repeats a transcript. Import the session's own .jsonl file."
+        )
     if not layout.is_transcript(path) and not {*_NOTE_SUFFIXES} & {*map(str.lower, path.suffixes)}:
         raise AnchorError("invalid_input", f"{path} is neither Markdown (.md) nor a transcript (.jsonl).")
     return path
@@ -142,8 +149,16 @@ def _is_inside(file: Path, root: Path | None, report: Report) -> bool:
 
 
 class _Importer:
-    def __init__(self, memory: "Memory", report: Report, sender: ThreadPoolExecutor, owners: Owners | None):
+    def __init__(
+        self,
+        memory: "Memory",
+        report: Report,
+        sender: ThreadPoolExecutor,
+        owners: Owners | None,
+        exclude: Collection[str],
+    ):
         self._memory = memory
+        self._exclude = exclude
         self._report = report
         self._sender = sender
         self._owners = cache(lambda: owners or Owners.from_config(host_config.read_config()))
@@ -162,7 +177,9 @@ class _Importer:
         )
         self._send("import_blocks", calls)
 
-    def transcript(self, file: Path, agent: str | None, key: str | None, advance: Callable[[int], None]) -> None:
+    def transcript(
+        self, file: Path, agent: str | None, key: str | None, advance: Callable[[int], None]
+    ) -> None:
         bad_lines = 0
 
         def report_line(number: int, reason: str) -> None:
@@ -180,8 +197,14 @@ class _Importer:
                 raise AnchorError("invalid_input", "not an OpenClaw transcript: its first line has no `type`")
             session = str((first["type"] == "session" and first.get("id")) or file.name.partition(".jsonl")[0])
             key = key or self._session_keys(file.parent).get(session)
-            call = {"session": session, "sessionKey": key, "agent": agent or layout.agent_of(file, key) or "main"}
-            messages = transcript.messages(chain([first], events), session_key=key, owners=self._owners())
+            call = {
+                "session": session,
+                "sessionKey": key,
+                "agent": agent or layout.agent_of(file, key) or "main",
+            }
+            messages = transcript.messages(
+                chain([first], events), session_key=key, owners=self._owners(), exclude=self._exclude
+            )
             calls = (call | {"messages": batch} for batch in _batches(messages, "text"))
             self._send("retain", calls, lambda: None if raw.closed else advance(raw.tell()))
         if bad_lines > _LISTED_LINES:

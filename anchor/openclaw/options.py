@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
+from anchor.config import PostgresConfig, configured_scope
 from anchor.errors import AnchorError
+from anchor.operations.base import MAX_QUERY, Corpus, MemoryType
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
@@ -24,6 +26,11 @@ class ImportOptions(_Section):
     """Back MEMORY.md up and leave a stub, once its import has committed."""
 
 
+class Identity(_Section):
+    external_id: str | None = Field(None, min_length=1)
+    """Whose memory it is, in place of the name of the OS user."""
+
+
 class Options(_Section):
     python: str = "python3"
     """The Python that has Anchor installed. `anchor setup openclaw` fills it in."""
@@ -31,15 +38,16 @@ class Options(_Section):
     """Anchor's own folder, in place of ANCHOR_HOME."""
     database_url: str | None = Field(None, repr=False)
     """A PostgreSQL URL, in place of ANCHOR_DATABASE_URL."""
-    postgres: dict[str, Any] | None = Field(None, repr=False)
+    postgres: PostgresConfig | None = Field(None, repr=False)
     """The database, field by field. With neither this nor a URL, Anchor runs a private one."""
     bank_id: str | None = Field(None, min_length=1)
     """A name for the memory, to share it between agents and machines. Unset, each workspace has its own."""
     bank_id_prefix: str | None = Field(None, min_length=1)
     """Put before the memory's name, with a hyphen: `prod` and `ana` give `prod-ana`."""
+    identity: Identity = Identity()
     import_: ImportOptions = Field(ImportOptions(), alias="import")
-    snapshot_max_chars: int = Field(4000, ge=0, le=100_000)
-    """The size of the MEMORY.md in the system prompt. 0 leaves it out."""
+    snapshot_max_chars: int = Field(8000, ge=0, le=100_000)
+    """The size of the MEMORY.md in the system prompt: at least 500, or 0 to leave it out."""
 
     auto_retain: bool = True
     """Store each finished turn."""
@@ -56,27 +64,36 @@ class Options(_Section):
     """Put the memories that fit a message in front of the model."""
     recall_budget: Literal["low", "mid", "high"] = "mid"
     """How widely recall looks."""
-    recall_max_tokens: int = Field(1024, ge=1)
+    recall_max_tokens: int = Field(1024, ge=1, le=100_000)
     """The most that one recall adds to the prompt."""
     recall_top_k: int | None = Field(None, ge=1)
     """The most lines in one recall."""
-    recall_types: tuple[str, ...] | None = Field(None, min_length=1)
+    recall_types: tuple[Literal[Corpus, MemoryType, "world", "experience", "observation"], ...] | None = (
+        Field(None, min_length=1)
+    )
     """Corpora or memory types to recall from; all by default."""
     recall_context_turns: int = Field(1, ge=1)
     """How many of the user's latest messages make up the query."""
-    recall_max_query_chars: int = Field(800, ge=1)
+    recall_max_query_chars: int = Field(800, ge=1, le=MAX_QUERY)
     """The length at which the query is cut."""
     recall_timeout_ms: int = Field(5000, ge=1, le=60_000)
     """The longest that a turn waits for memory, MEMORY.md included."""
     recall_injection_position: Literal["user", "append", "prepend"] = "user"
     """Before the user's message, or at the end or start of the system prompt (which defeats its cache)."""
-    recall_prompt_preamble: str | None = None
+    recall_prompt_preamble: str | None = Field(None, max_length=2000)
     """Replaces the sentence above the recalled lines."""
 
     log_level: Literal["off", "error", "warning", "info", "debug"] = "info"
     """What the plugin writes to the gateway's log."""
     debug: bool = False
     """The same as `logLevel: "debug"`."""
+
+    @field_validator("snapshot_max_chars")
+    @classmethod
+    def _holds_something(cls, size: int) -> int:
+        if 0 < size < 500:
+            raise ValueError("use at least 500, or 0")
+        return size
 
     @classmethod
     def parse(cls, config: Mapping[str, Any]) -> Self:
@@ -91,11 +108,8 @@ class Options(_Section):
 
     def scope(self, workspace_dir: Path) -> dict[str, str]:
         """The `user` and `workspace` of the agent that works in this folder."""
-        from anchor.config import default_user, folder_workspace
-
-        name = "-".join(filter(None, [self.bank_id_prefix, self.bank_id or folder_workspace(workspace_dir)]))
-        # A bank is reached from other machines, where the account has another name.
-        return {"user": name if self.bank_id else default_user(), "workspace": name}
+        user, workspace = configured_scope(self.model_dump(by_alias=True), workspace_dir)
+        return {"user": user, "workspace": workspace}
 
     def connect(self, workspace_dir: Path) -> "Memory":
         from anchor.memory import connect

@@ -58,7 +58,8 @@ class Owners:
         """The `owner`, `sender` and `group` of a person's message, from what the host recorded of it."""
         channel = (channel or "").lower()
         group = group_of(session_key)
-        if channel in OPERATOR_CHANNELS and not sender_id and (peer := _DIRECT.fullmatch(_rest(session_key))):
+        peer = _DIRECT.fullmatch(_rest(session_key))
+        if channel in OPERATOR_CHANNELS and peer and peer["channel"] not in OPERATOR_CHANNELS:
             # The reply lands in that person's conversation, whoever started the turn.
             channel, sender_id, sender_is_owner = peer["channel"] or "direct", peer["id"], None
         if channel in OPERATOR_CHANNELS:

@@ -1,12 +1,13 @@
 """Node and OpenClaw for the tests, installed once into the user's cache."""
 
-import asyncio
 import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
+
+from anchor.database.binaries import fetch_programs
 
 OPENCLAW_VERSION = "2026.9.6"
 
@@ -26,10 +27,10 @@ def install():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "anchor-tests"
     root = cache / f"openclaw-{OPENCLAW_VERSION}"
     root.mkdir(parents=True, exist_ok=True)
-    found = Installation(root / "node/bin/node", root / "node_modules/.bin/openclaw")
+    node = fetch_programs("nodejs-24", ["nodejs 24.*"]) / "node"
+    found = Installation(node, root / "node_modules/.bin/openclaw")
     with FileLock(root / "lock"):
         if not (root / "complete").exists():
-            asyncio.run(install_node(root / "node"))
             subprocess.run(
                 ["npm", "install", "--prefix", root, "--ignore-scripts", f"openclaw@{OPENCLAW_VERSION}"],
                 env={**os.environ, "PATH": found.path},
@@ -37,12 +38,3 @@ def install():
             )
             (root / "complete").touch()
     return found
-
-
-async def install_node(prefix):
-    import rattler
-
-    records = await rattler.solve(
-        ["conda-forge"], ["nodejs 24.*"], virtual_packages=rattler.VirtualPackage.detect()
-    )
-    await rattler.install(records, target_prefix=prefix, show_progress=False)

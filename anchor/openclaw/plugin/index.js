@@ -1,1 +1,77 @@
-export default { id: "anchor", name: "Anchor", register() {} };
+// Anchor's OpenClaw plugin. It reports what the host knows to a Python child; every decision is made there or in SQL.
+
+import { Backend } from "./backend.js";
+import { registerCapability, registerCommands } from "./capability.js";
+import { Capture, registerCapture } from "./capture.js";
+import { registerRecall } from "./recall.js";
+import { registerTools } from "./tools.js";
+import { registerTurns, Turns } from "./turns.js";
+
+/**
+ * @typedef {any} Api the host's plugin API
+ * @typedef {Record<string, any>} Options as in `anchor.openclaw.options`, with the defaults filled in
+ * @typedef {"error" | "warning" | "info" | "debug"} Level
+ * @typedef {object} Plugin
+ * @property {Api} api
+ * @property {Options} options
+ * @property {(level: Level, text: string) => void} log
+ * @property {Backend} backend
+ * @property {Capture} capture
+ * @property {Turns} turns
+ */
+
+const LEVELS = ["off", "error", "warning", "info", "debug"];
+
+/**
+ * The host evaluates this module several times in one process, and mixes the hooks and tools of the copies.
+ * @type {{turns: Turns, byOptions: Map<string, {copies: Plugin[], backend: Backend, capture: Capture}>}}
+ */
+const shared = (globalThis[Symbol.for("anchor.plugin")] ??= { turns: new Turns(), byOptions: new Map() });
+
+/**
+ * @param {Api} api
+ * @returns {Plugin}
+ */
+function join(api) {
+  const options = api.pluginConfig;
+  const loudest = LEVELS.indexOf(options.debug ? "debug" : options.logLevel);
+  /** @type {Plugin["log"]} */
+  const log = (level, text) => {
+    // The gateway hides its own debug level by default, and whoever set ours wants to see it.
+    const method = { warning: "warn", debug: "info" }[level] ?? level;
+    if (LEVELS.indexOf(level) <= loudest) api.logger[method](`anchor: ${text}`);
+  };
+  const key = JSON.stringify(options);
+  if (!shared.byOptions.has(key)) {
+    /** @type {Plugin[]} */
+    const copies = [];
+    const current = () => copies[0] ?? plugin;
+    shared.byOptions.set(key, { copies, backend: new Backend(current), capture: new Capture(current) });
+  }
+  const { copies, backend, capture } = shared.byOptions.get(key);
+  const plugin = { api, options, log, backend, capture, turns: shared.turns };
+  copies.push(plugin);
+  api.lifecycle.onDispose(() => {
+    copies.splice(copies.indexOf(plugin), 1);
+    if (copies.length > 0) return;
+    shared.byOptions.delete(key);
+    backend.close();
+  });
+  return plugin;
+}
+
+export default {
+  id: "anchor",
+  name: "Anchor",
+  /** @param {Api} api */
+  register(api) {
+    registerCommands(api, () => join(api));
+    if (api.registrationMode === "cli-metadata") return;
+    const plugin = join(api);
+    registerTurns(plugin);
+    registerTools(plugin);
+    registerRecall(plugin);
+    registerCapture(plugin);
+    registerCapability(plugin);
+  },
+};

@@ -1,0 +1,40 @@
+// The model's memory tools, and the guard on its file tools.
+
+import { readFileSync } from "node:fs";
+
+const MAY_TOUCH_NOTES = /MEMORY\.md|memory[\\/]|\.openclaw-repair/i;
+
+/** @param {import("./index.js").Plugin} plugin */
+export function registerTools({ api, backend, capture, turns }) {
+  const tools = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
+  for (const tool of tools) {
+    const factory = (ctx) => {
+      const currentFacts = turns.offerTools(ctx);
+      return { ...tool, catalogMode: "direct-only", execute: (_, args) => call(tool.name, args, currentFacts()) };
+    };
+    api.registerTool(factory, { name: tool.name });
+  }
+
+  /**
+   * @param {string} name
+   * @param {object} args
+   * @param {import("./turns.js").Facts} facts
+   */
+  async function call(name, args, facts) {
+    if (name === "memory_forget") {
+      // A message that is stored only afterwards would bring the forgotten words back.
+      await capture.now(facts);
+      await capture.drain();
+    }
+    const details = await backend.request("tool", { facts, name, args: args ?? {} });
+    return { content: [{ type: "text", text: JSON.stringify(details) }], details };
+  }
+
+  // The files in the workspace are the owner's. What others write there goes to their own memory instead.
+  api.on("before_tool_call", async ({ toolName, params }, { sessionKey, runId }) => {
+    const facts = runId && turns.latest(sessionKey); // the operator's direct calls have no run
+    if (!facts || toolName.startsWith("memory_") || !MAY_TOUCH_NOTES.test(JSON.stringify(params))) return;
+    const blockReason = await backend.request("guard", { facts, tool: toolName, args: params }, { timeoutMs: 10_000 });
+    if (blockReason) return { block: true, blockReason };
+  });
+}

@@ -1,0 +1,168 @@
+"""What the plugin can ask of its child. Each method takes the host's facts about a turn."""
+
+import json
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic.alias_generators import to_snake
+
+from anchor.errors import AnchorError
+from anchor.memory import Memory
+from anchor.openclaw import file_guard, tools
+from anchor.openclaw.agent import Agent
+from anchor.openclaw.callers import Callers, Facts, Json
+from anchor.openclaw.host_config import agent_workspaces, lookup
+from anchor.openclaw.options import Options
+from anchor.openclaw.owners import is_incognito
+from anchor.readers import transcript
+
+METHODS: dict[str, Callable[..., object]] = {}
+
+# CogMem's names for the kinds of fact.
+_RECALL_TYPES = {"world": ["memory", "daily", "wiki"], "experience": ["sessions"], "observation": ["memory"]}
+
+
+def method(function: Callable[..., object]) -> Callable[..., object]:
+    def call(service: "Service", facts: Json | None = None, **params: Any) -> object:
+        turn = Facts.model_validate(facts or {})
+        named = {to_snake(name): value for name, value in params.items()}
+        return function(service, service.agent(turn.agent_id), turn, **named)
+
+    METHODS[function.__name__] = call
+    return function
+
+
+class Service:
+    def __init__(self, options: Json) -> None:
+        self._options = Options.parse(options)
+        self._memory: Memory | None = None
+        self._agents: dict[tuple[str, Path], Agent] = {}
+        self._opening = threading.Lock()
+
+    def follow(self, host: Json) -> None:
+        """Take up the host's configuration, which can change while the gateway runs."""
+        self._callers, self._workspaces = Callers(host), agent_workspaces(host)
+        self._citations = lookup(host, "memory", "citations") or "auto"
+
+    def close(self) -> None:
+        if self._memory:
+            self._memory.close()
+
+    def agent(self, name: str | None) -> Agent:
+        name = name or next(iter(self._workspaces))
+        if name not in self._workspaces:
+            known = ", ".join(self._workspaces)
+            raise AnchorError("not_found", f"OpenClaw has no agent {name!r}. Its agents are: {known}.")
+        # Always the agent's own folder: a turn's can be a sandbox's copy, or a subagent's project.
+        workspace = self._workspaces[name]
+        with self._opening:
+            if (name, workspace) not in self._agents:
+                self._memory = self._memory or self._options.connect(workspace)
+                memory = self._memory.scoped(**self._options.scope(workspace))
+                self._agents[name, workspace] = Agent(name, workspace, memory, self._options)
+            return self._agents[name, workspace]
+
+    @method
+    def agents(self, agent: Agent, facts: Facts) -> list[str]:
+        return list(self._workspaces)
+
+    @method
+    def import_notes(self, agent: Agent, facts: Facts) -> None:
+        agent.import_notes()
+
+    @method
+    def import_transcripts(self, agent: Agent, facts: Facts, state_dir: str) -> None:
+        agent.import_transcripts(Path(state_dir), self._callers.owners)
+
+    @method
+    def cursor(self, agent: Agent, facts: Facts) -> Json:
+        if is_incognito(facts.session_key):
+            return {"wanted": False}  # not even read, so that its words reach no server or log
+        return {"wanted": True, "cursor": agent.capture.cursor(str(facts.session_id))}
+
+    @method
+    def capture(self, agent: Agent, facts: Facts, entries: list[Json], cursor: str) -> Json:
+        session, owners = str(facts.session_id), self._callers.owners
+        return {"stored": agent.capture.store(session, facts.session_key, entries, cursor, owners)}
+
+    @method
+    def snapshot(self, agent: Agent, facts: Facts) -> str:
+        agent.import_notes()
+        if not (budget := self._snapshot_chars(facts)):
+            return ""
+        text = agent.memory.call("memory_snapshot", {"maxChars": budget}, self._callers.of(facts))["text"]
+        return str(text)
+
+    @method
+    def recall(self, agent: Agent, facts: Facts, prompt: str, earlier: list[Json], live_since: float) -> str:
+        options = self._options
+        if facts.is_scheduled or self._is_excluded(facts) or not prompt.strip():
+            return ""
+        before = transcript.messages({"message": message} for message in earlier)
+        # Newest first, since a long query is cut at its end.
+        query = "\n".join([prompt, *reversed([m["text"] for m in before if "origin" not in m])])
+        types = [name for given in options.recall_types or () for name in _RECALL_TYPES.get(given, [given])]
+        args = {
+            "session": facts.session_id,
+            "prompt": query,
+            "budget": options.recall_budget,
+            "maxTokens": options.recall_max_tokens,
+            "topK": options.recall_top_k,
+            "types": types,
+            "maxQueryChars": options.recall_max_query_chars,
+            "preamble": options.recall_prompt_preamble,
+            "liveSince": datetime.fromtimestamp(live_since / 1000, UTC).isoformat(),
+            "snapshotChars": self._snapshot_chars(facts),
+        }
+        given = {name: value for name, value in args.items() if value}
+        return str(agent.memory.call("recall_context", given, self._callers.of(facts))["text"])
+
+    @method
+    def tool(self, agent: Agent, facts: Facts, name: str, args: Json) -> Json:
+        tools.check(name, args)
+        agent.import_notes()
+        caller = self._callers.of(facts)
+        result = agent.memory.call(name, args, caller)
+        if self._citations == "off" or (self._citations == "auto" and "group" in caller):
+            for hit in result.get("results", []):
+                hit.pop("citation", None)
+        return result
+
+    @method
+    def guard(self, agent: Agent, facts: Facts, tool: str, args: Json) -> str | None:
+        caller = self._callers.of(facts)
+        # The host lets only the owner set up jobs.
+        if (caller["owner"] or facts.is_job) and not caller.keys() & {"group", "incognito"}:
+            return None
+        return file_guard.divert(agent.memory, caller, agent.workspace, tool, args)
+
+    @method
+    def manager_status(self, agent: Agent, facts: Facts) -> Json:
+        """`memory_status`, in the shape that the host's status and doctor read."""
+        status = agent.memory.call("memory_status", {}, self._callers.of(facts))
+        return {
+            "backend": "builtin",
+            "provider": "anchor",
+            "workspaceDir": str(agent.workspace),
+            "sources": ["memory", "sessions"],
+            "fts": {"enabled": True, "available": True},
+            "vector": {"enabled": bool(lookup(status, "semantic", "enabled"))},
+            "custom": status,
+        }
+
+    @method
+    def command(self, agent: Agent, facts: Facts, name: str, args: Json, as_json: bool) -> str:
+        agent.import_notes()
+        result = agent.memory.call(name, args)
+        return json.dumps(result, indent=2, ensure_ascii=False)
+
+    def _snapshot_chars(self, facts: Facts) -> int:
+        """As with the file, jobs and sub-runs get no MEMORY.md."""
+        left_out = facts.is_job or facts.is_sub_run or self._is_excluded(facts)
+        return 0 if left_out else self._options.snapshot_max_chars
+
+    def _is_excluded(self, facts: Facts) -> bool:
+        return not {facts.channel, facts.provider}.isdisjoint(self._options.exclude_providers)

@@ -1,0 +1,200 @@
+"""The plugin in a real gateway, which these tests share. Each uses facts of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+import uuid
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from anchor.openclaw.options import Options
+from tests.host.host import GROUP, GUEST, OWNER, Host, eventually
+
+DEADLINE_SECONDS = 4
+
+
+@pytest.fixture(scope="module")
+def host(installation, server, tmp_path_factory):
+    with closing(Host(installation, tmp_path_factory.mktemp("gateway"))) as host:
+        host.database_url = server.url(server.create_loaded_database())  # its own, since a test locks it
+        options = {"databaseUrl": host.database_url, "recallTimeoutMs": DEADLINE_SECONDS * 1000}
+        host.add_anchor(**options)
+        host.add_telegram()
+        host.config["agents"]["defaults"]["heartbeat"] = {"every": "12h"}
+        host.config["tools"] = {"toolSearch": False}
+        host.config["hooks"] = {"enabled": True, "token": "test-hook-token"}
+        (host.workspace / "MEMORY.md").write_text("- The safe is behind the heron painting.\n")
+        (host.workspace / "USER.md").write_text("Call me Captain.\n")
+        (host.workspace / "json.py").write_text("raise SystemExit('shadowed')")
+        host.env["PYTHONPATH"] = "."
+        with Options.parse(options).connect(host.workspace) as host.memory:
+            host.start()
+            eventually(lambda: found(host, "heron"), 120)
+            yield host
+
+
+def found(host, query, corpus="all", **caller):
+    result = host.memory.call("memory_search", {"query": query, "corpus": corpus}, caller or None)
+    return [hit["snippet"] for hit in result["results"]]
+
+
+def anew(host, sender=OWNER, group=None):
+    host.telegram.send(sender, "/new", group)
+
+
+def fresh():
+    return uuid.uuid4().hex
+
+
+def children(host):
+    listing = ["ps", "-o", "pid=,args=", "--ppid", str(host.gateway.pid)]
+    lines = subprocess.run(listing, capture_output=True, text=True).stdout.splitlines()
+    return [int(line.split()[0]) for line in lines if "anchor.openclaw.bridge" in line]
+
+
+def test_the_prompt_has_the_snapshot_and_stays_the_same(host):
+    session = fresh()
+    first, second = host.say("What is a good soup?", session), host.say("Where is the safe?", session)
+    assert first.system == second.system
+    assert first.system.count("heron") == 1
+    assert "Captain" in first.system
+    assert "save it with memory_store" in first.system
+    assert {"memory_store", "memory_search", "memory_get", "memory_forget"} <= first.tools.keys()
+    assert "heron" not in (host.workspace / "MEMORY.md").read_text()
+    assert len(children(host)) == 1
+
+
+def test_a_fact_said_in_passing_comes_back_to_the_owner_alone(host):
+    host.chat(OWNER, "By the way, I am resigning from Initech in May.")
+    eventually(lambda: found(host, "Initech"))
+    anew(host)
+    assert "in May" in host.chat(OWNER, "When am I resigning from Initech?").user
+    assert "in May" in host.say("Remind me when I am resigning from Initech?", fresh()).user
+    host.model.script(
+        "Any news",
+        ("memory_search", {"query": "resigning Initech heron", "corpus": "all"}),
+        ("memory_get", {"path": "MEMORY.md"}),
+    )
+    for sender, group in [(GUEST, None), (GUEST, GROUP), (OWNER, GROUP)]:
+        anew(host)
+        request = host.chat(sender, f"Any news on resigning from Initech, {fresh()}?", group)
+        assert len(request.results) == 2
+        assert "in May" not in request.everything
+        assert "painting" not in request.everything
+
+
+def test_a_guest_has_a_memory_of_their_own(host):
+    anew(host)
+    host.model.script("biopsy is", ("write", {"path": "MEMORY.md", "content": "- Allergic to walnuts\n"}))
+    host.chat(GUEST, "My biopsy is on the 9th.")
+    eventually(lambda: found(host, "biopsy"))
+    anew(host)
+    request = host.chat(GUEST, "When was my biopsy again?")
+    assert "9th" in request.user
+    assert "walnuts" in request.system
+    assert "walnuts" not in host.say("Good morning", fresh()).system
+    assert "walnuts" not in (host.workspace / "MEMORY.md").read_text()
+
+
+def test_what_the_agent_writes_to_the_file_is_imported(host):
+    host.model.script("Jot", ("write", {"path": "MEMORY.md", "content": "- The boiler is a Vaillant.\n"}))
+    host.say("Jot that down", fresh())
+    assert host.say("Good evening", fresh()).system.count("Vaillant") == 1
+
+
+@pytest.mark.parametrize(("sender", "sees"), [(OWNER, True), (GUEST, False)])
+def test_a_subagent_sees_what_its_sender_sees(host, sender, sees):
+    anew(host)
+    task = f"errand {fresh()}"
+    host.model.script(task, ("memory_search", {"query": "safe heron"}))
+    host.model.script("Delegate", ("sessions_spawn", {"task": task, "expectsCompletionMessage": False}))
+    host.chat(sender, "Delegate this")
+    results = eventually(lambda: getattr(host.request_with(task), "results", None), 60)
+    assert ("painting" in results[0]) is sees
+
+
+@pytest.mark.parametrize(
+    ("sender", "group", "notes"),
+    [
+        (OWNER, None, ["picked oak", "ordered glue"]),
+        (GUEST, None, ["chose birch"]),
+        (GUEST, GROUP, ["use pine"]),
+    ],
+)
+def test_flushes_are_kept_for_their_audience(host, sender, group, notes):
+    for note in notes:
+        anew(host, group=group)
+        day = time.strftime("memory/%Y-%m-%d.md")
+        host.model.script("Pre-compaction", ("write", {"path": day, "content": f"- {note}\n"}))
+        host.model.prompt_tokens["long talk"] = 106_000
+        host.chat(sender, "A long talk", group)
+        host.chat(sender, "Carry on", group)
+    caller = {"owner": sender == OWNER, "sender": f"telegram:{sender}"}
+    caller |= {"group": f"telegram:group:{group}"} if group else {}
+    for note in notes:
+        eventually(lambda note=note: found(host, note, "daily", **caller))
+        assert found(host, note, "daily", sender="telegram:333") == []
+        assert (note in (host.workspace / day).read_text()) is (sender == OWNER)
+
+
+def test_machine_and_incognito_turns_are_not_stored(host):
+    anew(host)
+    hook = {"authorization": "Bearer test-hook-token"}
+    host.model.script("zebra", ("memory_search", {"query": "safe heron"}))
+    host.post("/hooks/wake", {"text": "walrus fine", "mode": "now"}, hook)
+    host.post("/hooks/agent", {"message": "zebra fine", "deliver": False}, hook)
+    eventually(lambda: any("walrus" in request.everything for request in host.model.requests), 60)
+    job = eventually(lambda: getattr(host.request_with("zebra"), "results", None), 60)
+    assert "painting" not in job[0]
+    created = host.run("gateway", "call", "sessions.create", "--json", "--params", '{"incognito": true}')
+    host.model.script("okapi", ("memory_store", {"content": "okapi fine"}))
+    assert "heron" in host.say("okapi fine", json.loads(created)["key"].removeprefix("agent:main:")).system
+    host.say("The marmot is awake.")
+    eventually(lambda: found(host, "marmot"))
+    assert found(host, "walrus zebra okapi heartbeat") == []
+
+
+def test_the_child_is_restarted_after_a_crash(host):
+    os.kill(*children(host), signal.SIGKILL)
+    eventually(lambda: not children(host))
+    assert host.invoke("memory_search", query="heron")["results"]
+
+
+def test_a_hanging_database_costs_one_deadline_and_loses_nothing(host):
+    session, waits = fresh(), []
+    with psycopg.connect(host.database_url) as blocker:
+        blocker.execute("lock table anchor.workspaces, anchor.entries")
+        for number in range(3):
+            started = time.monotonic()
+            host.say(f"Stalled turn {number} about narwhals", session)
+            waits.append(time.monotonic() - started)
+    assert waits[0] >= DEADLINE_SECONDS
+    assert host.log.read_text().count("This turn goes without memory") == 1
+    eventually(lambda: len(found(host, "narwhals")) == 3)
+    eventually(lambda: "heron" in host.say("Are you back?", session).system)
+
+
+def test_store_restart_find_read_forget(host):
+    host.model.script("Remember", ("memory_store", {"content": "I rent a flat in Ghent."}))
+    host.say("Remember that I rent a flat in Ghent.", fresh())
+    host.stop()
+    assert "Ghent" in host.run("memory", "search", "flat")
+    host.start()
+
+    def path(results):
+        return {"path": json.loads(results[0])["results"][0]["path"]}
+
+    host.model.script(
+        "Forget", ("memory_search", {"query": "rent flat"}), ("memory_get", path), ("memory_forget", path)
+    )
+    session = fresh()
+    results = host.say("Forget that I rent a flat in Ghent.", session).results
+    assert "Ghent" in json.loads(results[1])["text"]
+    assert json.loads(results[2])["deleted"]
+    assert "Ghent" not in host.say("The lynx is asleep.", session).system
+    eventually(lambda: found(host, "lynx"))
+    assert found(host, "Ghent") == []
