@@ -20,7 +20,7 @@ def status(context: Context) -> None:
     """
     memory = context.memory
     place = {"database": memory.database.describe(), "user": memory.user, "workspace": memory.workspace}
-    context.show(context.call("memory_status"), lambda result: _status(place | result))
+    context.show(context.call("memory_status"), lambda result: status_lines(place | result))
 
 
 @command()
@@ -67,7 +67,7 @@ def _json_object(text: str, what: str) -> Json:
     return value
 
 
-def _status(result: Json) -> Iterator[str]:
+def status_lines(result: Json) -> Iterator[str]:
     moments = dict.fromkeys(("lastCaptureAt", "lastRecallAt", "lastInjectionAt"))
     for name, value in (result | {name: result.get(name) for name in moments}).items():
         if name != "warnings":

@@ -155,9 +155,18 @@ class Service:
 
     @method
     def command(self, agent: Agent, facts: Facts, name: str, args: Json, as_json: bool) -> str:
+        """What `openclaw memory` prints."""
+        from click import unstyle
+
+        from anchor.cli.operating import status_lines
+        from anchor.cli.reading import hits
+
         agent.import_notes()
         result = agent.memory.call(name, args)
-        return json.dumps(result, indent=2, ensure_ascii=False)
+        if as_json:
+            return json.dumps(result, indent=2, ensure_ascii=False)
+        lines = hits(result["results"]) if name == "memory_search" else status_lines(result)
+        return unstyle("\n".join(lines)) or "Nothing found."
 
     def _snapshot_chars(self, facts: Facts) -> int:
         """As with the file, jobs and sub-runs get no MEMORY.md."""
