@@ -90,3 +90,10 @@ def sql(database_url, scope):
     with psycopg.connect(database_url, autocommit=True) as connection:
         connection.execute("select anchor.use_scope(%(user)s, %(workspace)s)", scope)
         yield connection
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "server" in item.fixturenames:
+            item.add_marker("database")

@@ -10,10 +10,10 @@ from anchor.errors import AnchorError
 MAJOR = 18
 
 
-def postgres_bin() -> Path:
+def postgres_bin(major: int | None = None) -> Path:
     """The folder with `postgres`, `initdb` and `psql` for the private database."""
     if not (named := os.environ.get("ANCHOR_POSTGRES_BIN")):
-        return fetch_postgres(MAJOR)
+        return fetch_postgres(major or MAJOR)
     folder = Path(named).expanduser().absolute()
     if not all((folder / program).is_file() for program in ("postgres", "initdb")):
         raise AnchorError(

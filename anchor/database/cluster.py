@@ -1,5 +1,6 @@
 """One PostgreSQL server of our own: created, started and stopped under a file lock."""
 
+import fcntl
 import hashlib
 import os
 import pwd
@@ -34,6 +35,7 @@ _SETTINGS = {
     "work_mem": "16MB",
     "random_page_cost": "1.1",
     "jit": "off",
+    "dynamic_shared_memory_type": "mmap",  # /dev/shm is tiny in containers, and emptied at logout by systemd
     # Even an error's first line can quote a memory, so only what ends a session is logged.
     "log_min_messages": "fatal",
     "log_min_error_statement": "panic",
@@ -79,8 +81,15 @@ class Cluster:
     def exists(self) -> bool:
         return self.data.exists()
 
+    def major(self) -> int | None:
+        """The PostgreSQL version that made the data, and that alone can open it."""
+        return int((self.data / "PG_VERSION").read_text("ascii")) if self.exists() else None
+
     def is_running(self) -> bool:
-        return self._ping() != pq.Ping.NO_RESPONSE
+        if not self.exists():
+            return False
+        with _opened(self.data) as descriptor:
+            return not _claim(descriptor)
 
     def start(self) -> None:
         """Return once the server accepts connections, whoever started it."""
@@ -96,10 +105,10 @@ class Cluster:
         with self._lock():
             if not self.is_running():
                 return False
-            pid_file = self.data / "postmaster.pid"
-            os.kill(int(pid_file.read_bytes().split()[0]), signal.SIGINT)
+            with suppress(FileNotFoundError, ProcessLookupError):  # already on its way out
+                os.kill(int((self.data / "postmaster.pid").read_bytes().split()[0]), signal.SIGINT)
             for _ in self._attempts("stop"):
-                if not pid_file.exists():
+                if not self.is_running():
                     break
         return True
 
@@ -130,7 +139,7 @@ class Cluster:
         ctype = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         options = ["--encoding=UTF8", "--locale=C", f"--lc-ctype={ctype}", "--username=postgres"]
         self._run("initdb", draft, [], [*options, "--auth-local=trust", "--auth-host=scram-sha-256", "-N"])
-        single = ["-c", "exit_on_error=on", "-c", "fsync=off"]
+        single = ["-c", "exit_on_error=on", "-c", "fsync=off", "-c", "log_checkpoints=off"]
         owner = "create role anchor login;\ncreate database anchor owner anchor;\n"
         self._run("postgres", draft, ["--single"], [*single, "postgres"], owner)
         self._run("postgres", draft, ["--single"], [*single, "anchor"], PROVISION)
@@ -139,64 +148,64 @@ class Cluster:
         draft.rename(self.data)
 
     def _launch(self) -> None:
-        settings = [f"--{name}={value}" for name, value in self._settings.items()]
-        launcher: subprocess.Popen[bytes] | None = None
+        server: subprocess.Popen[bytes] | None = None
         for _ in self._attempts("start"):
-            if (state := self._ping()) == pq.Ping.OK:
+            if self._ping() == pq.Ping.OK:
                 return
-            if state == pq.Ping.NO_RESPONSE and launcher is None:
-                self._disown_stale_pid()
-                with self._open_log() as log, self._as_server(self.data) as (path, options):
-                    command = [self._find_programs() / "postgres", "-D", path, *settings]
-                    launcher = _detach(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
-            elif launcher and launcher.poll() is not None:
-                if "still in use" not in self._log_tail():
-                    raise self._failure("start")
-                time.sleep(0.2)  # The killed server's backends are still on their way out.
-                launcher = None
+            if server is None:
+                server = self._spawn()
+            elif server.poll() is not None:
+                raise self._failure("start")
 
-    def _disown_stale_pid(self) -> None:
-        """After a reboot, or a kill whose corpse nobody reaps, the recorded pid may still exist.
-
-        PostgreSQL then refuses to start. It ignores its parent's pid, though, and still checks the
-        shared memory that the file names, which is what keeps two servers off one folder.
-        """
-        pid_file = self.data / "postmaster.pid"
-        with suppress(FileNotFoundError):
-            if rest := pid_file.read_bytes().partition(b"\n")[2]:
-                pid_file.write_bytes(b"%d\n%s" % (os.getpid(), rest))
-            else:
-                pid_file.unlink()
-        (self.data / f".s.PGSQL.{self._settings['port']}.lock").unlink(missing_ok=True)
+    def _spawn(self) -> "subprocess.Popen[bytes] | None":
+        """Start a server that outlives this process, unless any process of an earlier one is alive."""
+        programs = self._find_programs()
+        with _opened(self.data) as descriptor, self._open_log() as log:
+            if not _claim(descriptor):
+                return None
+            # After a crash or a reboot these may name a pid that is in use again, and block the start.
+            for stale in ("postmaster.pid", f".s.PGSQL.{self._settings['port']}.lock"):
+                (self.data / stale).unlink(missing_ok=True)
+            path, options = self._as_server(self.data, descriptor)
+            settings = [f"--{name}={value}" for name, value in self._settings.items()]
+            server = subprocess.Popen(
+                [str(programs / "postgres"), "-D", path, *settings],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **options,
+            )
+        threading.Thread(target=server.wait, daemon=True).start()  # leaves no zombie if it ends first
+        return server
 
     def _run(self, program: str, data: Path, mode: list[str], arguments: list[str], script: str = "") -> None:
-        with self._open_log() as log, self._as_server(data) as (path, options):
-            command = [str(self._find_programs() / program), *mode, "-D", path, *arguments]
-            result = subprocess.run(command, input=script.encode(), stdout=log, stderr=log, **options)
+        executable = str(self._find_programs() / program)
+        with _opened(data) as descriptor, self._open_log() as log:
+            path, options = self._as_server(data, descriptor)
+            command = [executable, *mode, "-D", path, *arguments]
+            result = subprocess.run(
+                command, input=script.encode(), stdout=subprocess.DEVNULL, stderr=log, **options
+            )
         if result.returncode:
             raise self._failure("be created")
 
-    @contextmanager
-    def _as_server(self, data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The path by which the server reaches `data`, and how to start its processes."""
-        # Nothing of the caller's environment, with its secrets and PG* variables, lives on in the server.
+    def _as_server(self, data: Path, descriptor: int) -> tuple[str, dict[str, Any]]:
+        """The path by which the server reaches the open folder `data`, and how to start its processes."""
+        # Nothing else of the caller's environment, with its secrets and PG* variables, lives on in there.
         kept = {name: os.environ[name] for name in ("PATH", "TZ", "LD_LIBRARY_PATH") if name in os.environ}
-        options: dict[str, Any] = {"cwd": "/", "env": kept | {"LC_ALL": "C"}}
+        options: dict[str, Any] = {"cwd": "/", "env": kept | {"LC_ALL": "C"}, "pass_fds": [descriptor]}
         if os.geteuid() != 0:
-            yield str(data), options
-            return
-        # PostgreSQL refuses to run as root. An open descriptor lets nobody reach the data folder
-        # while every folder above it stays closed.
-        nobody = pwd.getpwnam("nobody").pw_uid
-        if data.stat().st_uid != nobody:  # new, or restored from a backup
+            return str(data), options
+        # PostgreSQL refuses to run as root. Under sudo, somebody else's cluster stays theirs.
+        owner = self.folder.stat()
+        user = owner.st_uid or pwd.getpwnam("nobody").pw_uid
+        group = owner.st_gid if owner.st_uid else _SERVER_GROUP
+        if data.stat().st_uid != user:  # new, or restored from a backup
             for path in [*data.rglob("*"), data]:
-                os.chown(path, nobody, _SERVER_GROUP, follow_symlinks=False)
-        descriptor = os.open(data, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            identity = {"user": nobody, "group": _SERVER_GROUP, "extra_groups": [], "pass_fds": [descriptor]}
-            yield f"/proc/self/fd/{descriptor}", options | identity
-        finally:
-            os.close(descriptor)
+                os.chown(path, user, group, follow_symlinks=False)
+        # The descriptor leads into the data folder while every folder above it stays closed.
+        return f"/proc/self/fd/{descriptor}", options | {"user": user, "group": group, "extra_groups": []}
 
     def _open_log(self) -> IO[bytes]:
         self.log.touch(mode=0o600)
@@ -219,8 +228,19 @@ class Cluster:
         )
 
 
-def _detach(command: list[Any], **options: Any) -> "subprocess.Popen[bytes]":
-    """Start a process that outlives this one, and leaves no zombie if it does not."""
-    process = subprocess.Popen(command, start_new_session=True, **options)
-    threading.Thread(target=process.wait, daemon=True).start()
-    return process
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _claim(descriptor: int) -> bool:
+    """Lock the data folder. A server inherits the lock, which the kernel frees with its last process."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

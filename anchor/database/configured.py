@@ -16,16 +16,7 @@ from anchor.database.binaries import postgres_bin
 from anchor.database.scratch import scratch_folder
 from anchor.errors import AnchorError
 
-_VARIABLES = {
-    "host": "PGHOST",
-    "hostaddr": "PGHOSTADDR",
-    "port": "PGPORT",
-    "dbname": "PGDATABASE",
-    "user": "PGUSER",
-    "service": "PGSERVICE",
-    "sslmode": "PGSSLMODE",
-    "sslrootcert": "PGSSLROOTCERT",
-}
+_INHERITED = (b"host", b"hostaddr", b"port", b"dbname", b"service", b"sslmode", b"sslrootcert")
 
 
 class ConfiguredDatabase(Database):
@@ -33,8 +24,7 @@ class ConfiguredDatabase(Database):
 
     def __init__(self, config: PostgresConfig, url: str | None = None) -> None:
         super().__init__(config.pool)
-        inherited = {key: os.environ[name] for key, name in _VARIABLES.items() if os.environ.get(name)}
-        self._given = inherited | _parse_url(url or "") | _from_config(config)
+        self._given = _from_environment() | _parse_url(url or "") | _from_config(config)
 
     def describe(self) -> str:
         given = self._given
@@ -50,9 +40,21 @@ class ConfiguredDatabase(Database):
         parameters = dict(self._given)
         if "sslmode" not in parameters and ("sslrootcert" in parameters or not _is_local(parameters)):
             parameters["sslmode"] = "verify-full"
-        if "sslrootcert" in parameters or parameters.get("sslmode") == "verify-full":
+        mode = parameters.get("sslmode")
+        if mode == "verify-full" or ("sslrootcert" in parameters and mode != "disable"):
             parameters["sslrootcert"] = _trusted_file(parameters.get("sslrootcert"))
         return parameters
+
+
+def _from_environment() -> dict[str, str]:
+    """What PG* variables and their service file say about where to go. libpq reads the rest by itself."""
+    return {
+        option.keyword.decode(): os.fsdecode(option.val)
+        for option in psycopg.pq.Conninfo.get_defaults()
+        if option.keyword in _INHERITED
+        and option.val
+        and (option.val != option.compiled or option.envvar in os.environb)
+    }
 
 
 def _parse_url(url: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The driver's errors, turned into errors that name the cause and the cure."""
 
+import re
+
 import psycopg
 
 from anchor.errors import AnchorError, Code
@@ -34,16 +36,16 @@ _RAISED_BY_POSTGRES: dict[str, tuple[Code, str]] = {
 }
 
 # libpq reports no SQLSTATE for a failed connection, so the cure is chosen by its words.
-_CONNECTION_CURES: dict[str, tuple[Code, str]] = {
-    "password": ("configuration", "Check the user and password."),
-    "certificate": ("configuration", "Set sslCa (sslrootcert in a URL) to the server's CA and use its name."),
+_CONNECTION_CURES = {
+    "password authentication failed|no password supplied": "Check the user and password.",
+    "does not match host name": "Connect by a name that the server's certificate holds.",
+    "certificate verify failed|certificate file": "Set sslCa (sslrootcert in a URL) to the server's CA.",
     "does not support SSL": (
-        "configuration",
-        "Turn on TLS there or, on a network you trust, set sslMode (sslmode in a URL) to disable.",
+        "Turn TLS on there or, on a network you trust, set sslMode (sslmode in a URL) to disable."
     ),
-    "does not exist": ("configuration", "Create it, or correct the name."),
-    "pg_hba.conf": ("configuration", "Allow this client in the server's pg_hba.conf."),
-    "invalid": ("configuration", "Correct that setting."),
+    '" does not exist': "Create it, or correct the name.",
+    "pg_hba.conf": "Allow this client in the server's pg_hba.conf.",
+    "invalid .*(value|number)|definition of service": "Correct that setting.",
 }
 
 
@@ -63,12 +65,14 @@ def explain_statement(error: psycopg.Error, where: str) -> AnchorError:
 
 
 def explain_connection(error: psycopg.Error, where: str) -> AnchorError:
-    cause = _first_line(error).rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-    code, cure = next(
-        (found for words, found in _CONNECTION_CURES.items() if words in _first_line(error)),
-        ("unavailable", "Check that the server is running, and the host and port."),
-    )
-    return _error(code, f"Cannot connect to {where}: {cause}", cure)
+    # A host with several addresses gives a line for each. One that reached the server tells the most.
+    causes = [line.rpartition("failed: ")[2].removeprefix("FATAL:").strip() for line in str(error).split("\n")]
+    for cause in causes:
+        for words, cure in _CONNECTION_CURES.items():
+            if re.search(words, cause):
+                return _error("configuration", f"Cannot connect to {where}: {cause}", cure)
+    cure = "Check that the server is running, and the host and port."
+    return _error("unavailable", f"Cannot connect to {where}: {causes[0]}", cure)
 
 
 def _first_line(error: psycopg.Error) -> str:

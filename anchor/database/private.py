@@ -19,14 +19,14 @@ class PrivateDatabase(Database):
     def __init__(self, home: Path, pool: PoolConfig | None = None) -> None:
         super().__init__(pool or PoolConfig())
         self._home = home
-        self.cluster = Cluster(home / "postgres", postgres_bin)
+        self.cluster = Cluster(home / "postgres", self._programs)
 
     def describe(self) -> str:
         return f"the private database in {self.cluster.folder}"
 
     def psql_command(self) -> tuple[list[str], dict[str, str]]:
         self.upgrade()
-        return self._psql(str(postgres_bin() / "psql"))
+        return self._psql(str(self._programs() / "psql"))
 
     def fetch_value(self, sql: Query, params: Params = None) -> Any:
         try:
@@ -50,6 +50,9 @@ class PrivateDatabase(Database):
 
     def _parameters(self) -> dict[str, str]:
         return self.cluster.parameters()
+
+    def _programs(self) -> Path:
+        return postgres_bin(self.cluster.major())
 
     def _start(self) -> None:
         try:
