@@ -49,11 +49,11 @@ def words(text: str) -> list[str]:
 
 
 def protected_tables(statements: list[Any]) -> set[str]:
+    changes: list[Any] = [statement for statement in statements if isinstance(statement, ast.AlterTableStmt)]
+
     def altered(subtype: enums.AlterTableType) -> set[str]:
         return {
-            statement.relation.relname
-            for statement in statements
-            if isinstance(statement, ast.AlterTableStmt) and any(c.subtype == subtype for c in statement.cmds)
+            change.relation.relname for change in changes if any(c.subtype == subtype for c in change.cmds)
         }
 
     kinds = enums.AlterTableType
@@ -80,7 +80,7 @@ def created_name(statement: Any) -> list[str]:
             | ast.ViewStmt(view=relation)
             | ast.CompositeTypeStmt(typevar=relation)
             | ast.CreateSeqStmt(sequence=relation)
-        ):
+        ) if relation:
             return [part for part in (relation.schemaname, relation.relname) if part]
         case (
             ast.CreateFunctionStmt(funcname=parts)
@@ -88,7 +88,7 @@ def created_name(statement: Any) -> list[str]:
             | ast.CreateDomainStmt(domainname=parts)
             | ast.DefineStmt(defnames=parts)
         ):
-            return [part.sval for part in parts]
+            return [part.sval for part in parts or ()]
     return []
 
 
@@ -99,11 +99,8 @@ def is_on(options: Any, name: str) -> bool:
 
 def check_functions(path: str, statements: list[Any]) -> Iterator[str]:
     functions = [raw.stmt for raw in statements if isinstance(raw.stmt, ast.CreateFunctionStmt)]
-    commented = {
-        raw.stmt.object.objname[-1].sval
-        for raw in statements
-        if isinstance(raw.stmt, ast.CommentStmt) and isinstance(raw.stmt.object, ast.ObjectWithArgs)
-    }
+    subjects = [raw.stmt.object for raw in statements if isinstance(raw.stmt, ast.CommentStmt)]
+    commented = {s.objname[-1].sval for s in subjects if isinstance(s, ast.ObjectWithArgs) and s.objname}
     for function in functions:
         name = created_name(function)[-1]
         if len(functions) > 1 or not path.startswith("sql/functions/") or not is_named_for(path, name):

@@ -66,7 +66,9 @@ def explain_statement(error: psycopg.Error, where: str) -> AnchorError:
 
 def explain_connection(error: psycopg.Error, where: str) -> AnchorError:
     # A host with several addresses gives a line for each. One that reached the server tells the most.
-    causes = [line.rpartition("failed: ")[2].removeprefix("FATAL:").strip() for line in str(error).split("\n")]
+    causes = [
+        line.rpartition("failed: ")[2].removeprefix("FATAL:").strip() for line in str(error).split("\n")
+    ]
     for cause in causes:
         for words, cure in _CONNECTION_CURES.items():
             if re.search(words, cause):

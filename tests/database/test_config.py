@@ -77,7 +77,9 @@ def test_which_database_wins(monkeypatch):
 def test_anchorclaw_configuration_reads_as_written(monkeypatch):
     monkeypatch.setenv("THE_PORT", "6543")
     monkeypatch.setenv("THE_PASSWORD", SECRET)
-    parsed = PostgresConfig.parse({"port": "${THE_PORT}", "password": "${THE_PASSWORD}", "sslMode": "require"})
+    parsed = PostgresConfig.parse(
+        {"port": "${THE_PORT}", "password": "${THE_PASSWORD}", "sslMode": "require"}
+    )
     assert (parsed.port, parsed.password.get_secret_value(), parsed.ssl_mode) == (6543, SECRET, "require")
     assert parsed.pool.model_dump(by_alias=True) == {
         "max": 10,
@@ -126,7 +128,9 @@ def test_a_remote_host_is_verified_unless_told_otherwise(url, section, mode):
 
 
 def test_variables_and_service_files_count_as_telling(monkeypatch, tmp_path):
-    (tmp_path / "services").write_text("[far]\nhost=db.example.com\n[lax]\nhost=db.example.com\nsslmode=require\n")
+    (tmp_path / "services").write_text(
+        "[far]\nhost=db.example.com\n[lax]\nhost=db.example.com\nsslmode=require\n"
+    )
     monkeypatch.setenv("PGSERVICEFILE", str(tmp_path / "services"))
     monkeypatch.setenv("PGSERVICE", "lax")
     assert parameters()["sslmode"] == "require"

@@ -58,7 +58,11 @@ def test_no_state_outlives_a_call(url):
 @pytest.mark.parametrize(
     ("statement", "code", "words"),
     [
-        ("do $$ begin raise 'No' using errcode = 'AN003', hint = 'Ask.'; end $$", "forbidden", r"^No\. Ask\.$"),
+        (
+            "do $$ begin raise 'No' using errcode = 'AN003', hint = 'Ask.'; end $$",
+            "forbidden",
+            r"^No\. Ask\.$",
+        ),
         ("select absent.memory_search()", "schema_version", "anchor db upgrade"),
         ("select 'x'::uuid", "invalid_input", "uuid"),
         ("select pg_terminate_backend(pg_backend_pid())", "unavailable", "terminating"),

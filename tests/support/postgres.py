@@ -37,6 +37,8 @@ class Server(Cluster):
     def create_database(self, options="owner anchor"):
         name = f"test_{uuid.uuid4().hex[:12]}"
         self.administer(f"create database {name} {options}")
+        # The role's name would put our schema on the path, and hide any name left unqualified.
+        self.administer(f"alter database {name} set search_path = public")
         return name
 
     def create_loaded_database(self):
