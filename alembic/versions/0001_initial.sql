@@ -207,11 +207,126 @@ alter table anchor.activity enable row level security, force row level security;
 create policy scope on anchor.activity
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
--- Frozen from sql/schema/28_hit.sql
-create type anchor.hit as (
-  score double precision, snippet text, citation text, corpus text, path text, start_line integer, end_line integer,
-  id uuid, message_id text, speaker text, at timestamptz, signals jsonb
+-- Frozen from sql/schema/30_index.sql
+-- The passage index, kept by triggers on anchor.entries. GIN is of no use here: its operators are not leakproof,
+-- so the planner may not use it under row-level security. These are btree-keyed lists of postings instead.
+--
+-- A posting is an address (anchor._address) and its traits (anchor._traits), in two parallel arrays. Lists are
+-- kept apart by corpus and audience ('*' when shared), so what a caller cannot see neither takes the place of a
+-- candidate nor moves a score. Two kinds of term are marks: '#' and a language, '@' and a speaker's name.
+
+create table anchor.passages (
+  workspace_id uuid not null,
+  at timestamptz not null,
+  document_id integer not null,
+  position integer not null,
+  passage integer not null,
+  start integer not null,
+  length integer not null,
+  traits integer not null,
+  corpus text collate "C" not null,
+  audience text collate "C" not null,
+  terms text collate "C" not null,
+  primary key (workspace_id, document_id, position, passage),
+  constraint a_document_holds_up_to_4194300_entries check (position between 1 and 4194300)
 );
+comment on table anchor.passages is 'The searchable parts of each live entry: substr(content, start, length).';
+comment on column anchor.passages.terms is 'In order, each with a space on both sides.';
+
+-- For questions that name a date and little else.
+create index passages_by_time on anchor.passages (workspace_id, at) where passage = 1 and start = 1;
+
+create table anchor.pending_postings (
+  workspace_id uuid not null,
+  first_address bigint not null,
+  passages integer not null,
+  term text collate "C" not null,
+  corpus text collate "C" not null,
+  audience text collate "C" not null,
+  addresses bigint[] not null,
+  traits integer[] not null,
+  primary key (workspace_id, term, first_address)
+) with (toast_tuple_target = 8160);
+comment on table anchor.pending_postings is 'Recent writes, searchable as they are. Writers only insert here, so none waits for another.';
+
+create table anchor.terms (
+  workspace_id uuid not null,
+  passages integer not null,
+  term text collate "C" not null,
+  corpus text collate "C" not null,
+  audience text collate "C" not null,
+  addresses bigint[] not null,
+  traits integer[] not null,
+  primary key (workspace_id, term, corpus, audience)
+) with (fillfactor = 70);
+comment on table anchor.terms is 'How many passages have a term, and the newest postings, until they fill a block.';
+
+create table anchor.postings (
+  workspace_id uuid not null,
+  block bigint generated always as identity,
+  lowest bigint not null,
+  highest bigint not null,
+  term text collate "C" not null,
+  corpus text collate "C" not null,
+  audience text collate "C" not null,
+  addresses bigint[] not null,
+  traits integer[] not null,
+  primary key (workspace_id, term, corpus, audience, block)
+) with (toast_tuple_target = 8160);
+comment on table anchor.postings is 'Full blocks of postings. Only a removal changes one.';
+
+-- A workspace's id is derived from its user, so these policies keep users apart too.
+alter table anchor.passages enable row level security, force row level security;
+create policy scope on anchor.passages using (workspace_id = (select anchor._workspace()));
+alter table anchor.pending_postings enable row level security, force row level security;
+create policy scope on anchor.pending_postings using (workspace_id = (select anchor._workspace()));
+alter table anchor.terms enable row level security, force row level security;
+create policy scope on anchor.terms using (workspace_id = (select anchor._workspace()));
+alter table anchor.postings enable row level security, force row level security;
+create policy scope on anchor.postings using (workspace_id = (select anchor._workspace()));
+
+alter table anchor.pending_postings alter addresses set storage external, alter traits set storage external;
+
+-- Frozen from sql/schema/31_index_search.sql
+create type anchor.hit as (
+  score double precision, snippet text, citation text, corpus text, at timestamptz, path text,
+  start_line integer, end_line integer, id uuid, message_id text, role text, speaker text, signals jsonb
+);
+comment on type anchor.hit is 'A search result. With explain, signals holds each signal''s share of the score.';
+
+-- What a search is limited to. Null allows all.
+create type anchor._filters as (
+  corpora text[], since timestamptz, until timestamptz, kinds text[], tag text, speaker text, documents integer[],
+  live_document integer, live_since timestamptz
+);
+
+create type anchor._weights as (
+  words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
+  date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
+  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, candidates float8
+);
+
+-- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
+create type anchor._query as (
+  workspace_id uuid,
+  audiences text[],      -- null when the caller reads all
+  passages integer,      -- how many the caller can search
+  terms text[],
+  weights float8[],
+  words integer[],       -- which word of the question the term stands for, from 1
+  in_talk integer[],     -- the length of its list in sessions
+  in_notes integer[],    -- and in the other corpora
+  word_weights float8[],
+  mass float8,           -- the weight of all words, known to the index or not
+  phrases text[],
+  speakers text[],
+  asks_assistant boolean,
+  dates tstzmultirange,
+  dates_and_after tstzmultirange
+);
+
+-- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, leads boolean);
 
 -- Frozen from sql/functions/05_basics/_body.sql
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
@@ -571,6 +686,337 @@ comment on function anchor.use_scope is
 'Chooses the user and workspace for the rest of this session, and returns the workspace''s id.
 Without a caller you are the owner in private. To see what someone else would:
   select anchor.use_scope(''ana'', ''home'', ''{"sender": "telegram:222"}'');';
+
+-- Frozen from sql/functions/15_text/_chunks.sql
+create or replace function anchor._chunks(content text) returns text[]
+language sql immutable parallel safe as $$
+  select string_to_array(replace(content, e'\n', ' '), ' ')
+$$;
+
+-- Frozen from sql/functions/15_text/_fold_letters.sql
+-- Takes accents and compatibility forms out of text, and case out of what is not ASCII. The tables are
+-- spelled out because lower() knows only ASCII in a database with the C locale.
+create or replace function anchor._fold_letters(content text) returns text
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_text text collate "C" := normalize(translate(content, '™®©´', '   '''), nfkd);
+begin
+  -- Й is a letter of its own, which the Russian stemmer needs.
+  v_text := regexp_replace(v_text, '[иИ]\u0306', 'й', 'g');
+  v_text := normalize(regexp_replace(v_text,
+    '[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]',
+    '', 'g'), nfc);
+  if v_text ~ '[\u00c6-\u02bc\u1e9e\u2010-\u2019]' then
+    v_text := translate(v_text, 'ØøŁłĐđÐðĦħıƏə’‘ʼ‐', 'OoLlDdDdHhiEe''''''-');
+    v_text := replace(replace(replace(replace(v_text, 'ß', 'ss'), 'ẞ', 'SS'), 'æ', 'ae'), 'Æ', 'Ae');
+    v_text := replace(replace(replace(replace(v_text, 'œ', 'oe'), 'Œ', 'Oe'), 'þ', 'th'), 'Þ', 'Th');
+  end if;
+  if v_text ~ '[\u0391-\u03a9\u03c2\u0400-\u042f\u0490-\u0556]' then
+    v_text := translate(v_text,
+      'АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯЂЄЅІЈЉЊЋЏҐҒҚҢҮҰҺӘӨΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩςԱԲԳԴԵԶԷԸԹԺԻԼԽԾԿՀՁՂՃՄՅՆՇՈՉՊՋՌՍՎՏՐՑՒՓՔՕՖ',
+      'абвгдежзиклмнопрстуфхцчшщъыьэюяђєѕіјљњћџґғқңүұһәөαβγδεζηθικλμνξοπρστυφχψωσաբգդեզէըթժիլխծկհձղճմյնշոչպջռսվտրցւփքօֆ');
+  end if;
+  return v_text;
+end $$;
+
+-- Frozen from sql/functions/15_text/_irregular_stem.sql
+-- English forms that a suffix stripper cannot reach: one asks "what did I buy?" about "I bought".
+create or replace function anchor._irregular_stem(word text) returns text
+language sql immutable parallel safe as $$
+  select '{
+    "ate": "eat", "eaten": "eat", "became": "becom", "began": "begin", "begun": "begin", "bought": "buy",
+    "broke": "break", "broken": "break", "brought": "bring", "built": "build", "came": "come",
+    "caught": "catch", "children": "child", "chose": "choos", "chosen": "choos", "drank": "drink",
+    "drawn": "draw", "drew": "draw", "driven": "drive", "drove": "drive", "fed": "feed", "feet": "foot",
+    "felt": "feel", "flew": "fli", "flown": "fli", "forgot": "forget", "forgotten": "forget",
+    "fought": "fight", "found": "find", "gave": "give", "given": "give", "goes": "go", "gone": "go",
+    "got": "get", "gotten": "get", "grew": "grow", "grown": "grow", "heard": "hear", "held": "hold",
+    "hid": "hide", "hidden": "hide", "kept": "keep", "knew": "know", "known": "know", "lent": "lend",
+    "lost": "lose", "made": "make", "meant": "mean", "men": "man", "met": "meet", "mice": "mous",
+    "paid": "pay", "ran": "run", "ridden": "ride", "rode": "ride", "said": "say", "sang": "sing",
+    "saw": "see", "seen": "see", "sent": "send", "slept": "sleep", "sold": "sell", "spent": "spend",
+    "spoke": "speak", "spoken": "speak", "stole": "steal", "stolen": "steal", "swam": "swim",
+    "taken": "take", "taught": "teach", "teeth": "tooth", "thought": "think", "threw": "throw",
+    "told": "tell", "took": "take", "went": "go", "woke": "wake", "women": "woman", "won": "win",
+    "wore": "wear", "worn": "wear", "written": "write", "wrote": "write"
+  }'::jsonb ->> word
+$$;
+
+-- Frozen from sql/functions/15_text/_language.sql
+-- The stemmer for the Latin-script words of a text, by a vote of its function words. Other scripts name
+-- their own language. A wrong guess costs little: a query is stemmed in every language of the workspace.
+create or replace function anchor._language(content text) returns regdictionary
+language plpgsql stable strict parallel safe as $$
+declare
+  v_text text collate "C" := lower(content collate "C");
+begin
+  if ' ' || v_text ~ ' (the|and|you|your|that|this|with|what|when|how|have|my|it|it''s|i''m|thanks)[ ,.!?]' then
+    return 'pg_catalog.english_stem';
+  end if;
+  return coalesce((
+    select markers.language::regdictionary
+    from unnest(anchor._chunks(v_text)) as word
+    join (values
+      (0, 'english_stem', ' the i my is was to of it for are have this what how when did do does on in at we '),
+      (1, 'spanish_stem', ' el la los las de del que y en un una es mi mis por para con se tengo está qué dónde cuál muy '),
+      (2, 'french_stem', ' le la les de des du que et un une est je mon ma mes dans avec nous il pas où sont quel j''ai à '),
+      (3, 'german_stem', ' der die das und ist ich ein eine einen nicht mein meine mit für auf habe wir sind wo wie dem im zu '),
+      (4, 'portuguese_stem', ' o os de da dos que e um uma é não eu meu minha em para com tenho onde qual você são '),
+      (5, 'italian_stem', ' il lo la gli le di che e è un una non mio mia sono ho della nel con per dove '),
+      (6, 'dutch_stem', ' de het een en ik niet mijn van voor op zijn heb dat waar wat hebben '),
+      (7, 'swedish_stem', ' och är jag att det en ett inte på för har som av mina '),
+      (8, 'danish_stem', ' og er jeg det en et ikke på har som af til hvad mig '),
+      (9, 'norwegian_stem', ' og er jeg det en et ikke på har som av til hva meg å '),
+      (10, 'finnish_stem', ' ja ei että olen minä minun se oli ovat mutta kanssa missä mikä minulla '),
+      (11, 'hungarian_stem', ' az és hogy nem egy van én meg volt vagy hol '),
+      (12, 'romanian_stem', ' și şi în este nu cu pe să sunt meu mea unde pentru '),
+      (13, 'turkish_stem', ' ve bir bu için ile benim değil çok nerede ama daha '),
+      (14, 'indonesian_stem', ' yang dan saya tidak ini itu dengan untuk di dari ke apa '),
+      (15, 'catalan_stem', ' els amb és què meu meva però això dels tinc '),
+      (16, 'lithuanian_stem', ' ir yra aš kad su į kur buvo labai '),
+      (17, 'basque_stem', ' eta ez dut dira nire dago baina naiz '),
+      (18, 'irish_stem', ' agus tá níl mé bhí atá sé ')
+    ) as markers (preference, language, words) on strpos(markers.words, ' ' || word || ' ') > 0
+    where octet_length(word) between 1 and 8
+    group by markers.language, markers.preference
+    -- One foreign word is more often a name ("Rio de Janeiro") than a sentence, unless accents go with it.
+    having count(*) > 1 or markers.preference = 0 or octet_length(v_text) > length(v_text)
+    order by count(*) desc, markers.preference
+    limit 1), 'pg_catalog.english_stem');
+end $$;
+
+-- Frozen from sql/functions/15_text/_name_terms.sql
+-- The words of a speaker's name. They are not stemmed: Jules is not July.
+create or replace function anchor._name_terms(name text) returns text[]
+language sql immutable parallel safe as $$
+  select (string_to_array(anchor._stop_words(left(name, 80)), ' '))[:6]
+$$;
+
+-- Frozen from sql/functions/15_text/_passage_bounds.sql
+-- Cuts a long text into passages of about equal size, at the strongest break near each cut. There are never
+-- more than 1,023, which is what a posting's address can hold.
+create or replace function anchor._passage_bounds(content text)
+returns table (passage int, start int, length int, body text)
+language plpgsql immutable strict parallel safe rows 2 as $$
+declare
+  v_text text collate "C" := content || '';  -- unpacked once, not at every cut
+  v_total int := length(v_text);
+  v_most int := greatest(800, v_total / 600);
+  v_size int := ceil(v_total / greatest(ceil(v_total::real / v_most), 1));
+  v_tail text collate "C";
+begin
+  passage := 1;
+  start := 1;
+  loop
+    length := v_total - start + 1;
+    if length > v_most then
+      body := substr(v_text, start, least(v_size + 100, v_most));
+      v_tail := reverse(right(body, 200));
+      length := length(body) + 1 - coalesce(
+        nullif(strpos(v_tail, e'\n'), 0), nullif(strpos(v_tail, ' .'), 0), nullif(strpos(v_tail, '。'), 0),
+        nullif(strpos(v_tail, ' '), 0), 1);
+      body := left(body, length);
+    else
+      body := substr(v_text, start);
+    end if;
+    return next;
+    passage := passage + 1;
+    start := start + length;
+    exit when start > v_total;
+  end loop;
+end $$;
+
+-- Frozen from sql/functions/15_text/_query_words.sql
+-- The words of a question, in order. The capital that opens a sentence marks no name, so it is dropped.
+create or replace function anchor._query_words(query text) returns text[]
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_chunks text[] collate "C" := anchor._chunks(query);
+begin
+  return array(
+    select case when word ~ '^[A-Z][a-z]*$' and (n = 1 or v_chunks[n - 1] ~ '[.?!:]$|^$') then lower(word) else word end
+    from unnest(v_chunks) with ordinality as chunks (chunk, n), unnest(anchor._words(chunk)) as word);
+end $$;
+
+-- Frozen from sql/functions/15_text/_split_chunk.sql
+-- The words of a piece of text between two spaces, of any shape and in any script.
+create or replace function anchor._split_chunk(chunk text) returns text[]
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_text text collate "C" := chunk;
+  v_match text[];
+  v_words text[] := '{}';
+begin
+  if octet_length(v_text) > length(v_text) then
+    v_text := anchor._fold_letters(v_text);
+  end if;
+  if strpos(v_text, '''') > 0 then
+    v_text := regexp_replace(v_text, '[a-z]+n''t\M|''(s|m|d|re|ve|ll)\M|\m(qu|[cdjlmnst])''', ' ', 'gi');
+  end if;
+  if v_text ~ '[0-9],[0-9]{3}' then
+    v_text := regexp_replace(v_text, '(?<=[0-9]),(?=[0-9]{3}(?![0-9]))', '', 'g');
+  end if;
+  if octet_length(v_text) = length(v_text) then
+    for v_match in
+      select regexp_matches(v_text, '[A-Za-z]+(?:\+\+|#)(?![A-Za-z])|[A-Za-z0-9]+(?:[-_./:@]+[A-Za-z0-9]+)*', 'g')
+    loop
+      v_words := v_words || anchor._split_identifier(v_match[1]);
+    end loop;
+    return v_words;
+  end if;
+  -- Runs of ASCII, of an unspaced script or of other letters, and single emoji. The rest is punctuation.
+  for v_match in
+    select regexp_matches(v_text, '([!-~]+)'
+      '|([\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+)'
+      '|([\u00f8-\u02af\u0370-\u0587\u05d0-\u05f2\u0620-\u0669\u066e-\u06d3\u06d5-\u0963\u0966-\u0dff\u0f40-\u0fbc'
+      '\u10a0-\u135f\u1380-\u177f\u1800-\u1fff\u2c00-\u2dff\ua000-\uabff]+'
+      '|[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff])', 'g')
+  loop
+    v_words := v_words || coalesce(
+      anchor._split_chunk(v_match[1]), anchor._split_unspaced(v_match[2]), array[v_match[3]]);
+  end loop;
+  return v_words;
+end $$;
+
+-- Frozen from sql/functions/15_text/_split_identifier.sql
+-- The words of an ASCII token such as src/db/pool.py, getUserById or ana@example.org: its parts in order,
+-- then the wholes, which are rarer and so tell it from its look-alikes.
+create or replace function anchor._split_identifier(token text) returns text[]
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_token text collate "C" := token;
+  v_runs text[] collate "C" := regexp_split_to_array(v_token, '[-_./:@]+');
+  v_run text collate "C";
+  v_words text[] := '{}';
+  v_wholes text[] := '{}';
+begin
+  foreach v_run in array v_runs loop
+    -- The pieces of a hash or of encoded data mean nothing.
+    if v_run ~ '^([A-Za-z][a-z]*|[A-Z]+|[0-9]+)$|[+#]|[0-9][A-Za-z]+[0-9]' or length(v_run) > 60 then
+      v_words := v_words || v_run;
+    else
+      v_words := v_words || array(
+        select lower(piece[1]) from regexp_matches(v_run, '[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+', 'g') piece
+        where piece[1] ~ '..|[0-9]');
+      v_wholes := v_wholes || v_run;
+    end if;
+  end loop;
+  if v_token ~ '^[A-Za-z]{1,2}-[A-Za-z]+$|^([A-Za-z]\.)+[A-Za-z]$' then
+    v_wholes := v_wholes || translate(v_token, '-.', '');  -- e-mail, Wi-Fi, U.S.A
+  elsif cardinality(v_runs) > 1 and v_token ~ '[0-9_./:@]' then
+    v_wholes := v_wholes || v_token;
+  end if;
+  return v_words || v_wholes;
+end $$;
+
+-- Frozen from sql/functions/15_text/_split_unspaced.sql
+-- Scripts that put no spaces between words, or glue particles to them, are cut into overlapping pairs of
+-- characters. A Han character, or the first syllable of a Korean word, can be a word alone.
+create or replace function anchor._split_unspaced(run text) returns text[]
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_letters text[] collate "C" := string_to_array(run, null);
+begin
+  return array(
+    select gram
+    from unnest(v_letters, v_letters[2:]) with ordinality as letters (letter, following, n),
+      unnest(array[
+        case when strpos('的了是在我你他她它们們这這那有和就不也都吗嗎呢吧啊么麼什个個很私何', letter) = 0
+          and (letter ~ '[\u3400-\u9fff\U00020000-\U0003ffff]' or n = 1 and (letter >= '가' or following is null))
+          then letter end,
+        letter || following]) as gram
+    where gram is not null);
+end $$;
+
+-- Frozen from sql/functions/15_text/_stem.sql
+-- The term for a word, or null for a stop word. A stop word with a capital may be a name (Will, IT, The Who)
+-- and is kept, unless it is one that usually just opens a sentence.
+create or replace function anchor._stem(word text, language regdictionary) returns text
+language sql immutable parallel safe as $$
+  select case
+    when word collate "C" ~ '[^A-Za-z]' or octet_length(word) > 80 then anchor._stem_other(word collate "C")
+    else coalesce(
+      anchor._irregular_stem(lower(word collate "C")),
+      (ts_lexize(language, lower(word collate "C")))[1],
+      case when ascii(word) < 97 and word <> all (array[
+        'I', 'A', 'An', 'The', 'It', 'That', 'This', 'These', 'There', 'Here', 'You', 'Your', 'We', 'They', 'He',
+        'She', 'My', 'What', 'How', 'When', 'And', 'But', 'So', 'If', 'In', 'For', 'To', 'Do', 'Is', 'Just'])
+      then lower(word collate "C") end)
+  end
+$$;
+
+-- Frozen from sql/functions/15_text/_stem_other.sql
+-- The term for a word that is not plain Latin letters. An overlong one is shortened to fit an index key.
+create or replace function anchor._stem_other(word text) returns text
+language sql immutable parallel safe as $$
+  select case
+    when octet_length(word) > 80 then lower(left(word, 16)) || left(md5(lower(word)), 16)
+    when word < 'α' or word >= 'ก' then lower(word)
+    when word < 'а' then (ts_lexize('pg_catalog.greek_stem', word))[1]
+    when word ~ '[ђјљњћџ]' then (ts_lexize('pg_catalog.serbian_stem', word))[1]
+    when word < 'ա' then (ts_lexize('pg_catalog.russian_stem', word))[1]
+    when word < 'א' then (ts_lexize('pg_catalog.armenian_stem', word))[1]
+    when word ~ '^[\u0620-\u06ff]' then (ts_lexize('pg_catalog.arabic_stem', word))[1]
+    when word ~ '^[\u0900-\u097f]' then (ts_lexize('pg_catalog.hindi_stem', word))[1]
+    when word ~ '^[\u0b80-\u0bff]' then (ts_lexize('pg_catalog.tamil_stem', word))[1]
+    else word
+  end
+$$;
+
+-- Frozen from sql/functions/15_text/_stop_words.sql
+-- What stands in for the terms of a text that has nothing but stop words ("to be or not to be").
+create or replace function anchor._stop_words(content text) returns text
+language plpgsql immutable strict parallel safe as $$
+begin
+  return lower(array_to_string(anchor._query_words(content), ' ') collate "C");
+end
+$$;
+
+-- Frozen from sql/functions/15_text/_term_sequences.sql
+-- Texts as the index sees them: their terms in order, with spaces between. A text without terms gives no row.
+-- Each distinct chunk is analysed once a batch, which is most of the speed of an import.
+create or replace function anchor._term_sequences(contents text[], languages regdictionary[])
+returns table (n int, terms text)
+language sql immutable parallel safe as $$
+  with chunks as (
+    select n, language, unnest(chunks) collate "C" as chunk, generate_series(1, cardinality(chunks)) as place
+    from (
+      select n, language, anchor._chunks(content) as chunks
+      from unnest(contents, languages) with ordinality as texts (content, language, n)
+      offset 0) as texts
+  ), analysed as materialized (
+    select array_agg(n << 32 | place) as places, array_to_string(array(
+      select anchor._stem(word, language) from (select unnest(anchor._words(chunk))) as words (word)), ' ') as terms
+    from chunks
+    group by chunk, language
+  )
+  select (place >> 32)::int, string_agg(terms, ' ')
+  from (select unnest(places) as place, terms from analysed where terms <> '' order by 1) as placed
+  group by 1
+$$;
+
+-- Frozen from sql/functions/15_text/_terms.sql
+-- The distinct content terms of a text.
+create or replace function anchor._terms(content text) returns text[]
+language plpgsql stable strict parallel safe as $$
+declare
+  v_language regdictionary := anchor._language(content);
+begin
+  return array_remove(array(
+    select distinct anchor._stem(word, v_language) from unnest(anchor._query_words(content)) as word), null);
+end $$;
+
+-- Frozen from sql/functions/15_text/_words.sql
+-- The words of a piece of text between two spaces. Most pieces are one plain word, and cost one match.
+create or replace function anchor._words(chunk text) returns text[]
+language sql immutable parallel safe as $$
+  select case
+    when chunk collate "C" ~ '^[A-Za-z][a-z]*$' then array[chunk]
+    when chunk collate "C" ~ '^[(["*]*[A-Za-z][a-z]*(''(s|m|d|re|ve|ll))?[]).,!?:;"*]*$'
+      then array[btrim(split_part(chunk, '''', 1), '.,!?:;"*()[]')]
+    when octet_length(chunk) > 1 or chunk collate "C" between '0' and 'Z' then anchor._split_chunk(chunk)
+  end
+$$;
 
 -- Frozen from sql/functions/20_entries/_append.sql
 -- Appends the arrivals that an open document does not have yet, saves the document, and returns their ids.
@@ -940,6 +1386,1091 @@ language sql immutable parallel safe as $$
     || case when starts_with(audience, 'group:') then ' in ' || substr(audience, 7) else '' end
   ), '<>[]"', '()()''')
 $$;
+
+-- Frozen from sql/functions/30_index/_address.sql
+-- A passage as one number: 31 bits of document, 22 of position, 10 of passage. So address >> 10 is the entry,
+-- the next entry is 1024 further, and address >> 16 is a stretch of 64 entries.
+create or replace function anchor._address(document_id integer, place integer, passage integer) returns bigint
+language sql immutable parallel safe as $$
+  select (document_id::bigint << 32) | (place::bigint << 10) | passage
+$$;
+
+-- Frozen from sql/functions/30_index/_analyse.sql
+-- The passages of some entries. A title, key and tags count as part of each passage.
+create or replace function anchor._analyse(entries anchor.entries[]) returns setof anchor.passages
+language sql stable as $$
+  with parts as materialized (
+    select row_number() over () as n, e.workspace_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
+      case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
+      b.passage, b.start, b.length, anchor._language(b.body) as language,
+      concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
+    from unnest(entries) as e, lateral (
+      select 1, 1, length(e.content), e.content where octet_length(e.content) <= 800
+      union all
+      select * from anchor._passage_bounds(e.content) where octet_length(e.content) > 800
+    ) as b (passage, start, length, body)
+  ),
+  speakers as (
+    select jsonb_object_agg(s.speaker, array_to_string(anchor._name_terms(s.speaker), ' @')) as terms
+    from (select distinct p.speaker from parts as p where p.speaker is not null) as s
+  )
+  select p.workspace_id, p.at, p.document_id, p.position, p.passage, p.start, p.length,
+    anchor._traits(p.role, p.body, p.ending, split_part(p.names, ' ', 1), p.at)
+      | anchor._strength(1, cardinality(string_to_array(p.terms, ' '))),
+    p.corpus, p.audience,
+    concat(' ', p.terms || ' ', '@' || p.names || ' ', '#', split_part(p.language::text, '_', 1), ' ')
+  from (
+    select p.*, nullif((select terms from speakers) ->> p.speaker, '') as names,
+      coalesce(s.terms, nullif(anchor._stop_words(p.body), '')) as terms
+    from parts as p
+    -- A full join, because that is never planned as a nested loop.
+    full join (
+      select s.n::bigint, s.terms
+      from (select array_agg(p.body) as bodies, array_agg(p.language) as languages from parts as p) as batch,
+        anchor._term_sequences(batch.bodies, batch.languages) as s
+    ) as s using (n)
+    offset 0
+  ) as p
+$$;
+
+-- Frozen from sql/functions/30_index/_day.sql
+-- Days since 1970 in UTC, held to 16 bits.
+create or replace function anchor._day(at timestamptz) returns integer
+language sql immutable parallel safe as $$
+  select least(greatest(floor(date_part('epoch', at at time zone interval '0') / 86400), 0), 65535)::integer
+$$;
+
+-- Frozen from sql/functions/30_index/_entries_with_terms.sql
+-- Every entry of the workspace that has at least so many of the terms, whoever may read it. Nothing is pruned.
+create or replace function anchor._entries_with_terms(terms text[], at_least integer)
+returns table (document_id integer, "position" integer)
+language plpgsql stable rows 20
+set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off set work_mem = '64MB' as $$
+declare
+  v_workspace uuid := anchor._scope();
+begin
+  return query
+  select (found.entry >> 22)::integer, (found.entry & 4194303)::integer
+  from (
+    select distinct asked.term, unnest(l.addresses) >> 10 as entry
+    from unnest(terms) as asked (term),
+      lateral (select * from anchor._list(v_workspace, asked.term, '{memory,sessions,daily,wiki}', null, null) offset 0) as l
+  ) as found
+  group by found.entry
+  having count(*) >= at_least;
+end
+$$;
+
+-- Frozen from sql/functions/30_index/_fold_postings.sql
+-- Moves pending postings to their terms, and from there into blocks of up to 600, which fit a page.
+-- The caller holds the index lock.
+create or replace function anchor._fold_postings(workspace uuid) returns void
+language plpgsql volatile as $$
+begin
+  with moved as (
+    delete from anchor.pending_postings where workspace_id = workspace returning *
+  ),
+  arrived as (
+    select term, corpus, audience, count(*) as passages, array_agg(address) as addresses, array_agg(traits) as traits
+    from (select term, corpus, audience, unnest(addresses) as address, unnest(traits) as traits from moved) as m
+    group by term, corpus, audience
+  ),
+  lists as materialized (
+    select a.term, a.corpus, a.audience, a.passages + coalesce(t.passages, 0) as passages,
+      t.addresses || a.addresses as addresses, t.traits || a.traits as traits,
+      a.passages + coalesce(cardinality(t.addresses), 0) >= 128 as is_full
+    from arrived as a
+    left join lateral (
+      select * from anchor.terms as t
+      where t.workspace_id = workspace and t.term = a.term and t.corpus = a.corpus and t.audience = a.audience
+      limit 1) as t on true
+  ),
+  sealed as (
+    insert into anchor.postings (workspace_id, lowest, highest, term, corpus, audience, addresses, traits)
+    select workspace, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
+    from lists as l, generate_series(1, cardinality(l.addresses), 600) as i,
+      lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
+    where l.is_full
+  )
+  insert into anchor.terms (workspace_id, passages, term, corpus, audience, addresses, traits)
+  select workspace, passages, term, corpus, audience,
+    case when is_full then '{}' else addresses end, case when is_full then '{}' else traits end
+  from lists
+  on conflict (workspace_id, term, corpus, audience)
+  do update set passages = excluded.passages, addresses = excluded.addresses, traits = excluded.traits;
+end
+$$;
+
+-- Frozen from sql/functions/30_index/_index_entries.sql
+-- Makes entries of one workspace searchable.
+create or replace function anchor._index_entries(workspace uuid, entries anchor.entries[]) returns void
+language plpgsql volatile as $$
+begin
+  with added as (
+    insert into anchor.passages select * from anchor._analyse(entries) returning *
+  ),
+  occurrences as (
+    select a.address, a.corpus, a.audience, a.traits, cardinality(a.terms) as size, unnest(a.terms) as term
+    from (
+      select anchor._address(document_id, position, passage) as address, corpus, audience, traits,
+        string_to_array(btrim(terms), ' ') as terms
+      from added
+      offset 0) as a
+  ),
+  counted as (
+    select term, address, min(corpus) as corpus, min(audience) as audience,
+      case when count(*) = 1 then min(traits) else min(traits) & -32 | anchor._strength(count(*)::integer, min(size)) end as traits
+    from occurrences
+    group by term, address
+  )
+  insert into anchor.pending_postings (workspace_id, first_address, passages, term, corpus, audience, addresses, traits)
+  select workspace, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
+  from counted
+  group by term, corpus, audience;
+
+  -- Each write leaves a row for its language, which is how writes are counted.
+  if (
+    select count(*) >= 128 or sum(p.passages) >= 4000
+    from anchor.pending_postings as p
+    where p.workspace_id = workspace and p.term >= '#' and p.term < '$'
+  )
+    -- On an older snapshot, another writer's fold would make this one fail to serialise.
+    and current_setting('transaction_isolation') = 'read committed'
+  then
+    if pg_try_advisory_xact_lock(anchor._index_lock(workspace)) then
+      perform anchor._fold_postings(workspace);
+    end if;
+  end if;
+end
+$$;
+
+-- Frozen from sql/functions/30_index/_index_lock.sql
+-- The advisory lock that guards a workspace's terms and postings.
+create or replace function anchor._index_lock(workspace uuid) returns bigint
+language sql immutable parallel safe as $$
+  select uuid_hash_extended(workspace, 30)
+$$;
+
+-- Frozen from sql/functions/30_index/_indexed_state.sql
+-- All that the index takes from an entry. An update that keeps it leaves the index alone.
+create or replace function anchor._indexed_state(e anchor.entries) returns text
+language sql stable parallel safe as $$
+  select e.id::text || md5(row(
+    e.document_id, e.position, e.at, e.shared, e.audience, e.role, e.speaker, e.canonical_key, e.tags, e.title, e.content
+  )::text)
+$$;
+
+-- Frozen from sql/functions/30_index/_keep_index.sql
+-- Takes each workspace from the rows themselves: a superuser may edit several at once, with no scope set.
+-- The settings pin plans that do not depend on statistics, which are stale just when a table grows fastest.
+create or replace function anchor._keep_index() returns trigger
+language plpgsql volatile
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set work_mem = '64MB'
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off as $$
+begin
+  if tg_op = 'INSERT' then
+    perform anchor._index_entries(n.workspace_id, array_agg(n::anchor.entries))
+    from new_entries as n
+    where n.forgotten_at is null
+    group by n.workspace_id;
+  elsif tg_op = 'DELETE' then
+    perform anchor._unindex_entries(o.workspace_id, array_agg(anchor._address(o.document_id, o.position, 0)))
+    from old_entries as o
+    where o.forgotten_at is null
+    group by o.workspace_id;
+  elsif tg_op = 'UPDATE' then
+    perform anchor._unindex_entries(o.workspace_id, array_agg(anchor._address(o.document_id, o.position, 0)))
+    from old_entries as o
+    where o.forgotten_at is null
+      and anchor._indexed_state(o) not in (select anchor._indexed_state(n) from new_entries as n where n.forgotten_at is null)
+    group by o.workspace_id;
+    perform anchor._index_entries(n.workspace_id, array_agg(n::anchor.entries))
+    from new_entries as n
+    where n.forgotten_at is null
+      and anchor._indexed_state(n) not in (select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
+    group by n.workspace_id;
+  else
+    truncate anchor.passages, anchor.pending_postings, anchor.terms, anchor.postings cascade;
+  end if;
+  return null;
+end
+$$;
+
+create or replace trigger index_inserted after insert on anchor.entries
+referencing new table as new_entries for each statement execute function anchor._keep_index();
+
+create or replace trigger index_updated after update on anchor.entries
+referencing old table as old_entries new table as new_entries for each statement execute function anchor._keep_index();
+
+create or replace trigger index_deleted after delete on anchor.entries
+referencing old table as old_entries for each statement execute function anchor._keep_index();
+
+create or replace trigger index_truncated after truncate on anchor.entries
+for each statement execute function anchor._keep_index();
+
+-- Frozen from sql/functions/30_index/_list.sql
+-- The postings of a term on the given shelves, an array at a time: of each shelf, the newest `blocks` blocks.
+create or replace function anchor._list(workspace uuid, term text, corpora text[], audiences text[], blocks integer)
+returns table (addresses bigint[], traits integer[])
+language sql stable as $$
+  select l.addresses, l.traits
+  from anchor._open_lists as l
+  where l.workspace_id = workspace and l.term = _list.term
+    and array_position(corpora, l.corpus) > 0 and (audiences is null or l.audience = any (audiences))
+  union all
+  select b.addresses, b.traits
+  from anchor.terms as t, lateral (
+    select p.addresses, p.traits
+    from anchor.postings as p
+    where p.workspace_id = workspace and p.term = t.term and p.corpus = t.corpus and p.audience = t.audience
+    order by p.block desc
+    limit blocks) as b
+  where t.workspace_id = workspace and t.term = _list.term and t.passages > cardinality(t.addresses)
+    and array_position(corpora, t.corpus) > 0 and (audiences is null or t.audience = any (audiences))
+$$;
+
+-- Frozen from sql/functions/30_index/_open_lists.sql
+-- Every term with its count, and the postings that are not in a block yet.
+create or replace view anchor._open_lists with (security_invoker) as
+select workspace_id, term, corpus, audience, passages, addresses, traits from anchor.terms
+union all
+select workspace_id, term, corpus, audience, passages, addresses, traits from anchor.pending_postings;
+
+-- Frozen from sql/functions/30_index/_postings_without.sql
+create or replace function anchor._postings_without(addresses bigint[], traits integer[], unwanted int8multirange)
+returns table (addresses bigint[], traits integer[])
+language sql immutable parallel safe as $$
+  select coalesce(array_agg(p.address), '{}'), coalesce(array_agg(p.trait), '{}')
+  from (select unnest(_postings_without.addresses), unnest(_postings_without.traits)) as p (address, trait)
+  where not p.address <@ unwanted
+$$;
+
+-- Frozen from sql/functions/30_index/_speaker_hash.sql
+create or replace function anchor._speaker_hash(term text) returns integer
+language sql immutable parallel safe as $$
+  select 1 + (hashtext(term collate "C") & 65535) % 127
+$$;
+
+-- Frozen from sql/functions/30_index/_strength.sql
+-- BM25's factor for a term that occurs `times` in a passage of `size` terms, in sixteenths (k1 = 1, b = 0.5).
+-- The usual length is a constant, so a posting never goes stale. Short statements count as equally long,
+-- which leaves it to their age to decide between them.
+create or replace function anchor._strength(times integer, size integer) returns integer
+language sql immutable parallel safe as $$
+  select least(greatest(1280 * times / (40 * times + 20 + greatest(size, 10)), 1), 31)
+$$;
+
+-- Frozen from sql/functions/30_index/_traits.sql
+-- What ranking needs to know of a passage without fetching it. From the lowest bit:
+--   5  the strength of the term in the passage (anchor._strength)
+--   1  not said by the assistant
+--   1  in the first person
+--   1  the message ends on or near a question
+--   7  a hash of the speaker
+--   16 the day
+create or replace function anchor._traits(
+  role text, body text, content text, speaker_term text, at timestamptz
+) returns integer
+language sql immutable parallel safe as $$
+  select ((role is distinct from 'assistant')::integer << 5)
+    | ((body collate "C" ~ '\m(I|[Mm]y|[Ww]e|[Oo]ur|i|[Ii]ch|[Mm]eine?|[Jj]e|[Mm]on|[Mm]i|[Яя])\M|[我私]')::integer << 6)
+    | ((right(content, 200) collate "C" ~ '[?？؟]')::integer << 7)
+    | (coalesce(anchor._speaker_hash(speaker_term), 0) << 8)
+    | (anchor._day(at) << 15)
+$$;
+
+-- Frozen from sql/functions/30_index/_unindex_entries.sql
+-- Takes entries, given by the address of their passage 0, out of the index. A term goes with its last posting.
+create or replace function anchor._unindex_entries(workspace uuid, entries bigint[]) returns void
+language plpgsql volatile as $$
+declare
+  v_list record;
+begin
+  perform pg_advisory_xact_lock(anchor._index_lock(workspace));
+  perform anchor._fold_postings(workspace);
+  for v_list in
+    with removed as (
+      delete from anchor.passages as p
+      where p.workspace_id = workspace and p.ctid = any (array(
+        select found.ctid
+        from unnest(entries) as entry, lateral (
+          select p.ctid from anchor.passages as p
+          where p.workspace_id = workspace and p.document_id = (entry >> 32)::integer
+            and p.position = ((entry >> 10) & 4194303)::integer
+          offset 0) as found))
+      returning anchor._address(p.document_id, p.position, p.passage) as address, p.corpus, p.audience, p.terms
+    )
+    select term, corpus, audience, count(*) as passages, range_agg(int8range(address, address + 1)) as addresses
+    from (select distinct address, corpus, audience, string_to_table(btrim(terms), ' ') as term from removed) as r
+    group by term, corpus, audience
+  loop
+    with edited as materialized (
+      select p.block, kept.addresses, kept.traits
+      from anchor.postings as p, anchor._postings_without(p.addresses, p.traits, v_list.addresses) as kept
+      where p.workspace_id = workspace and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
+        and int8range(p.lowest, p.highest + 1) && v_list.addresses
+        and cardinality(kept.addresses) < cardinality(p.addresses)
+    )
+    merge into anchor.postings as p
+    using edited as e
+    on p.workspace_id = workspace and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
+    when matched and e.addresses = '{}' then delete
+    when matched then update set addresses = e.addresses, traits = e.traits;
+
+    update anchor.terms as t
+    set passages = t.passages - v_list.passages,
+      (addresses, traits) = (select * from anchor._postings_without(t.addresses, t.traits, v_list.addresses))
+    where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience)
+      and t.passages > v_list.passages;
+    if not found then
+      delete from anchor.terms as t
+      where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
+    end if;
+  end loop;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_admitted.sql
+-- The entry at an address, if the caller may read it and it passes the filters.
+create or replace function anchor._admitted(address bigint, f anchor._filters) returns setof anchor._visible
+language sql stable as $$
+  select v.*
+  from anchor._visible as v
+  where v.document_id = (address >> 32)::integer and v.position = ((address >> 10) & 4194303)::integer
+    and array_position(f.corpora, v.corpus) > 0
+    and (f.since is null or v.at >= f.since) and (f.until is null or v.at < f.until)
+    and (f.kinds is null or array[v.corpus, v.type] && f.kinds)
+    and (f.tag is null or f.tag = any (v.tags))
+    and (f.speaker is null or lower(f.speaker) in (lower(v.speaker), lower(v.sender), v.role))
+    and (f.documents is null or v.document_id = any (f.documents))
+    and (f.live_document is null or v.document_id <> f.live_document or v.at < f.live_since)
+  limit 1
+$$;
+
+-- Frozen from sql/functions/40_search/_calendar_dates.sql
+-- The days, months and years that a lower-case text names. Without a year, a date stands for each recent year.
+create or replace function anchor._calendar_dates(content text, today date) returns datemultirange
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_text text collate "C" := content;
+  v_words text[] collate "C" := regexp_split_to_array(
+    regexp_replace(v_text, '(?<=[0-9])(st|nd|rd|th|er)\M| (of|de)(?= )', '', 'g'), '[][ ,.?!;:()"\n-]+');
+  v_this_year integer := extract(year from today);
+begin
+  return (
+    with numeric_dates as (
+      select m[1]::integer as a, m[2]::integer as b, m[3]::integer as c, m[4] as slash
+      from (
+        select array[m[1], m[3], m[4], nullif(m[2], '.')]
+        from regexp_matches(v_text, '(?<![0-9.])([0-9]{1,4})([-./年])([0-9]{1,2})[-./月]([0-9]{1,4})(?!\.?[0-9])', 'g') as m
+      ) as found (m)
+    ),
+    months as (
+      select anchor._month(word) as month, v_words[n - 1] as before,
+        substring(case when v_words[n + 1] ~ '^[0-9]{1,2}$' then v_words[n + 1] else v_words[n - 1] end, '^[0-9]{1,2}$')::integer as day,
+        substring(v_words[n + 1 + coalesce(v_words[n + 1] ~ '^[0-9]{1,2}$', false)::integer], '^[12][0-9]{3}$')::integer as year
+      from unnest(v_words) with ordinality as words (word, n)
+      where anchor._month(word) is not null
+    ),
+    named (year, month, day) as (
+      select a, b, c from numeric_dates where a > 1900
+      union all
+      select c, b, a from numeric_dates where c > 1900
+      union all
+      select c, a, b from numeric_dates where c > 1900 and slash is not null  -- 3/4/2023 reads both ways
+      union all
+      select generate_series(
+        coalesce(year, v_this_year - case when before in ('last', 'this') then 1 else 10 end), coalesce(year, v_this_year)), month, day
+      from months
+      -- May, March and June are also words and names.
+      where coalesce(day, year) is not null
+        or before in ('in', 'last', 'this', 'during', 'since', 'early', 'mid', 'late', 'end', 'im', 'en', 'em')
+      union all
+      select m[1]::integer, coalesce(m[2], m[3])::integer, null
+      from regexp_matches(v_text, '\m([12][0-9]{3})(?:-([01][0-9])(?![-0-9])|年([0-9]{1,2})月(?![0-9]))', 'g') as m
+    ),
+    spans as (
+      select daterange(first + coalesce(day - 1, 0), coalesce(first + day, (first + interval '1 month')::date)) as span
+      from (select make_date(year, month, 1) as first, day from named where month between 1 and 12 offset 0) as n
+      where day is null or day between 1 and (first + interval '1 month')::date - first
+    )
+    select coalesce(
+      (select case when count(*) = 2 and v_text ~ '\mbetween\M' then multirange(range_merge(range_agg(span))) else range_agg(span) end from spans),
+      (
+        select range_agg(daterange(make_date(m[1]::integer, 1, 1), make_date(m[1]::integer + 1, 1, 1)))
+        from regexp_matches(v_text, '\m(?:in|of|during|im|en|em|spring|summer|autumn|fall|winter) ((?:19|20)[0-9]{2})\M', 'g') as m
+      )));
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_candidates.sql
+-- One passage for each entry worth scoring, with its exact word score: the seeds, the messages around the
+-- leading seeds, what was said on the dates asked about, and the nearest in meaning.
+create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[], nearest jsonb, most integer)
+returns table (
+  address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
+  meaning float8, phrases integer, is_named boolean
+)
+language sql stable as $$
+  with proposed (address, own, session, terms_read, meaning) as (
+    select s.address, s.own, s.session, s.terms_read, null::float8 from unnest(seeds) as s
+    union all
+    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(seeds) as s where s.leads
+    union all
+    select anchor._address((n ->> 0)::integer, (n ->> 1)::integer, (n ->> 2)::integer), 0, 0, 0, (n ->> 3)::float8
+    from jsonb_array_elements(nearest) as n
+    union all
+    (select d.address, 0, 0, 0, null
+    from (select span from unnest(q.dates) as span order by span desc) as spans, lateral (
+      select anchor._address(p.document_id, p.position, 1) as address
+      from anchor.passages as p
+      where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1 and p.at >= lower(span) and p.at < upper(span)
+        and p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
+        and exists (select from anchor._admitted(anchor._address(p.document_id, p.position, 1), f) offset 0)
+      order by p.at desc
+      limit most) as d
+    limit most)
+  ),
+  entries as (
+    select distinct on (c.address >> 10) c.address, c.own, c.session, c.terms_read,
+      max(c.meaning) over (partition by c.address >> 10) as meaning
+    from proposed as c
+    order by c.address >> 10, c.own desc, c.meaning desc nulls last, c.session desc, c.address
+  ),
+  patterns as materialized (
+    select ' ' || t.term || ' ' as pattern, t.weight / 16 as weight, t.n
+    from unnest(q.terms, q.weights) with ordinality as t (term, weight, n)
+  )
+  select c.address, p.start, p.length, p.at, p.corpus, p.traits,
+    c.own + case when c.terms_read < cardinality(q.terms) then (p.traits & 31) * (
+      select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.terms_read and strpos(p.terms, t.pattern) > 0
+    ) else 0 end,
+    c.session, c.meaning,
+    case when p.terms like any (array(select '%' || phrase || '%' from unnest(q.phrases) as phrase))
+      then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
+    -- A note about someone counts as much as what they said.
+    p.terms like any (case when p.corpus = 'sessions'
+      then array(select '% @' || name || ' %' from unnest(q.speakers) as name)
+      else array(select '% ' || anchor._stem(name, 'pg_catalog.english_stem') || ' %' from unnest(q.speakers) as name) end)
+  from entries as c, lateral (
+    select * from anchor.passages as p
+    where p.workspace_id = q.workspace_id and p.document_id = (c.address >> 32)::integer
+      and p.position = ((c.address >> 10) & 4194303)::integer and p.passage = (c.address & 1023)::integer
+    limit 1) as p
+  where p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
+  offset 0
+$$;
+
+-- Frozen from sql/functions/40_search/_idf.sql
+create or replace function anchor._idf(with_term float8, passages float8) returns float8
+language sql immutable parallel safe as $$
+  select ln((passages + 1) / (least(with_term, passages) + 0.5))
+$$;
+
+-- Frozen from sql/functions/40_search/_is_filler.sql
+-- Terms that frame a question and say little of its subject.
+create or replace function anchor._is_filler(term text) returns boolean
+language sql immutable parallel safe as $$
+  select '{
+    "ago": 1, "also": 1, "anyth": 1, "could": 1, "discuss": 1, "ever": 1, "get": 1, "give": 1, "happen": 1, "kind": 1,
+    "know": 1, "last": 1, "mani": 1, "mention": 1, "might": 1, "much": 1, "pleas": 1, "recal": 1, "rememb": 1,
+    "remind": 1, "say": 1, "someth": 1, "talk": 1, "tell": 1, "today": 1, "type": 1, "us": 1, "would": 1, "yesterday": 1
+  }'::jsonb ? term
+$$;
+
+-- Frozen from sql/functions/40_search/_month.sql
+-- The number of a month from its name in one of several languages, in lower case and without accents.
+create or replace function anchor._month(name text) returns integer
+language sql immutable parallel safe as $$
+  select (array_position(array[
+    'january', 'february', 'march', 'april', 'may', 'june', 'july', 'august', 'september', 'october', 'november', 'december',
+    'jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec',
+    'januar', 'februar', 'marz', 'april', 'mai', 'juni', 'juli', 'august', 'sept', 'oktober', 'november', 'dezember',
+    'janvier', 'fevrier', 'mars', 'avril', 'mai', 'juin', 'juillet', 'aout', 'septembre', 'octobre', 'novembre', 'decembre',
+    'enero', 'febrero', 'marzo', 'abril', 'mayo', 'junio', 'julio', 'agosto', 'septiembre', 'octubre', 'noviembre', 'diciembre',
+    'janeiro', 'fevereiro', 'marco', 'abril', 'maio', 'junho', 'julho', 'agosto', 'setembro', 'outubro', 'novembro', 'dezembro',
+    'gennaio', 'febbraio', 'marzo', 'aprile', 'maggio', 'giugno', 'luglio', 'agosto', 'settembre', 'ottobre', 'novembre', 'dicembre',
+    'januari', 'februari', 'maart', 'april', 'mei', 'juni', 'juli', 'augustus', 'september', 'oktober', 'november', 'december',
+    'января', 'февраля', 'марта', 'апреля', 'мая', 'июня', 'июля', 'августа', 'сентября', 'октября', 'ноября', 'декабря'
+  ], name) - 1) % 12 + 1
+$$;
+
+-- Frozen from sql/functions/40_search/_near_terms.sql
+-- The terms of the index that are one slip of the fingers away from a term that it lacks.
+create or replace function anchor._near_terms(workspace uuid, typed text, corpora text[], audiences text[])
+returns table (term text, corpus text, passages integer)
+language plpgsql stable rows 1 as $$
+declare
+  v_slips text[] := array(
+    select unnest(array[
+      overlay(typed placing '_' from i for 1), overlay(typed placing '_' from i + 1 for 0), overlay(typed placing '' from i for 1),
+      overlay(typed placing reverse(substr(typed, i, 2)) from i for 2)])
+    from generate_series(1, length(typed)) as i);
+begin
+  return query
+  select l.term, l.corpus, l.passages
+  from (
+    select distinct prefix from unnest(array[
+      left(typed, 2), reverse(left(typed, 2)) || substr(typed, 3, 2), overlay(left(typed, 4) placing '' from 2 for 1),
+      left(typed, 1) || reverse(substr(typed, 2, 2))]) as prefix
+    where prefix = left(typed, 2) or not starts_with(prefix, left(typed, 2))
+  ) as starts, lateral (
+    select l.term, l.corpus, l.audience, l.passages
+    from anchor._open_lists as l
+    where l.workspace_id = workspace and l.term > starts.prefix and l.term < starts.prefix || U&'\FFFF'
+      and octet_length(l.term) between octet_length(typed) - 2 and octet_length(typed) + 2
+    offset 0) as l
+  where l.term like any (v_slips) and l.corpus = any (corpora) and (audiences is null or l.audience = any (audiences));
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_parse_query.sql
+create or replace function anchor._parse_query(query text, corpora text[], w anchor._weights, out q anchor._query)
+language plpgsql stable as $$
+declare
+  v_language regdictionary := anchor._language(query);
+  v_all text[] := anchor._query_words(query);
+  v_words text[];
+  v_stems text[];
+  v_languages regdictionary[];
+begin
+  q.workspace_id := anchor._scope();
+  q.audiences := case when not anchor._reads_all() then array[anchor._audience(), '*'] end;
+  select sum(m.passages), array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
+  into q.passages, v_languages
+  from (
+    select l.term, sum(l.passages) as passages
+    from anchor._open_lists as l
+    where l.workspace_id = q.workspace_id and l.term >= '#' and l.term < '$'
+      and l.corpus = any (corpora) and (q.audiences is null or l.audience = any (q.audiences))
+    group by l.term) as m;
+  if q.passages is null then
+    return;
+  end if;
+
+  select array_agg(s.word), array_agg(s.stem) into v_words, v_stems
+  from (select word, anchor._stem(word, v_language) as stem from unnest(v_all) as word offset 0) as s
+  where s.stem is not null;
+  if v_words is null then
+    v_words := string_to_array(anchor._stop_words(query), ' ');
+    v_stems := v_words;
+  elsif cardinality(v_words) > 300 then
+    v_words := v_words[:150] || v_words[cardinality(v_words) - 149:];
+    v_stems := v_stems[:150] || v_stems[cardinality(v_stems) - 149:];
+  end if;
+  q := anchor._weigh_terms(q, v_words, v_stems, v_languages, corpora, w);
+  q.phrases := array(
+    select distinct ' ' || p.stem || ' ' || p.following || ' '
+    from unnest(v_stems, v_stems[2:]) as p (stem, following)
+    where q.terms @> array[p.stem, p.following] and not coalesce(q.speakers && array[p.stem, p.following], false)
+    limit 30);
+  q.asks_assistant := lower(query collate "C") ~ ('\m(you (had |have |once )?(said|told|gave|wrote|suggested|recommended|mentioned|'
+    'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
+    'your (advice|answer|suggestion|recommendation))');
+  select * into q.dates, q.dates_and_after from anchor._query_dates(query);
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_query_dates.sql
+-- The times that a question names, in the caller's time zone and by the caller's clock. Null for none.
+create or replace function anchor._query_dates(query text, out dates tstzmultirange, out dates_and_after tstzmultirange)
+language plpgsql stable as $$
+declare
+  v_text text collate "C" := lower(case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
+  v_zone text := anchor._time_zone();
+  v_today date := coalesce((anchor._caller() ->> 'at')::timestamptz, statement_timestamp()) at time zone v_zone;
+  v_days datemultirange;
+begin
+  if v_text ~ '[0-9]|\m(jan|feb|mar|apr|ma[iy]|ju[ln]|aug|sep|o[ck]t|nov|de[cz])|\m(im|en|em) ' then
+    v_days := anchor._calendar_dates(v_text, v_today);
+  end if;
+  -- "The Friday before 3 May" is not counted from today.
+  if v_days is null and v_text ~ 'day|night|week|month|year|this |heute|ester|ho[yj]|oggi|ayer|ontem|ier|jourd|daag|istere|[днч天日]' then
+    v_days := anchor._relative_dates(v_text, v_today);
+  end if;
+  if v_days is not null then
+    -- People report things afterwards.
+    select range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone)),
+      range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, (upper(d) + 7)::timestamp at time zone v_zone))
+    into dates, dates_and_after
+    from unnest(v_days) as d;
+  end if;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_rank.sql
+-- The one search behind memory_search and recall_context. `nearest` is what the semantic layer found, as
+-- [[document_id, position, passage, similarity as a z-score], ...].
+create or replace function anchor._rank(
+  q anchor._query, f anchor._filters, w anchor._weights, most integer, nearest jsonb, explain boolean
+) returns setof anchor.hit
+language plpgsql stable as $$
+declare
+  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
+  v_seeds anchor._seed[];
+begin
+  -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
+  if 0 < any (q.in_talk) then
+    v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
+    for i in 1..least(coalesce(cardinality(v_seeds), 0), v_candidates / 3) loop
+      v_seeds[i].leads := true;
+    end loop;
+  end if;
+  if 0 < any (q.in_notes) then
+    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
+  end if;
+  if v_seeds is null and q.dates is null and nearest is null then
+    return;
+  end if;
+
+  return query
+  with ranked as (
+    select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
+      + s.memory + s.recency + s.meaning as total
+    from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+    order by total desc, s.at desc, s.address desc
+    offset 0
+  ),
+  shown as (
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.total,
+      r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
+      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
+    from ranked as r, anchor._admitted(r.address, f) as v
+    limit most
+  )
+  select round(h.score * 10000) / 10000,
+    anchor._attributed(anchor._body(left(h.title, 200), case
+      when h.length <= h.width and octet_length(h.content) <= 800 then h.content
+      else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
+    end), h.audience, h.from_owner, h.speaker, h.sender),
+    anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
+    h.id, h.message_id, h.role, h.speaker,
+    case when explain then (
+      select jsonb_object_agg(s.key, round((s.value::float8 / h.total * h.score)::numeric, 4))
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,total}'::text[]) as s
+      where s.value::float8 > 0
+    ) end
+  from shown as h;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_relative_dates.sql
+-- The days that a lower-case text names from today: yesterday, last Tuesday, this month, three weeks ago.
+create or replace function anchor._relative_dates(content text, today date) returns datemultirange
+language plpgsql immutable strict parallel safe as $$
+declare
+  v_text text collate "C" := content;
+begin
+  return (
+    select range_agg(span) from (
+      select daterange(today - back, today - back + 1)
+      from (values
+        (0, 'today|tonight|this (morning|afternoon|evening)|heute|hoy|hoje|oggi|aujourd|vandaag|сегодня|今天|今日'),
+        (1, '(?<!before )yesterday|last night|gestern|ayer|ontem|ieri|hier soir|gisteren|вчера|昨天|昨日'),
+        (2, 'day before yesterday|vorgestern|anteayer|avant-hier|позавчера|前天')
+      ) as days (back, names)
+      where v_text ~ ('(?<![a-zа-я-])(' || names || ')(?![a-z])')
+      union all
+      select daterange(day, day + case when m[1] = 'weekend' then 2 else 1 end)
+      from regexp_matches(v_text, '(?<!next |every )\m((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)\M', 'g') as m,
+        generate_series(0, 7) as back, lateral (select today - back) as days (day)
+      where extract(isodow from day) = (strpos('montuewedthufrisatsun', replace(left(m[1], 3), 'wee', 'sat')) + 2) / 3
+        and (back > 0 or v_text !~ '\mlast\M')
+      union all
+      select daterange(first::date, (first + step)::date)
+      from regexp_matches(v_text, '(?<!the )\m(last|this) (week|month|year)\M', 'g') as m,
+        lateral (select ('1 ' || m[2])::interval) as steps (step),
+        date_trunc(m[2], today - step * (m[1] = 'last')::integer) as first
+      union all
+      -- "Three weeks ago" is about then; "the past three weeks" reaches to today.
+      select case
+        when m[4] is not null then daterange((today - step * n - step / 2)::date + 1, (today - step * n + step / 2)::date + 1)
+        else daterange((today - step * n)::date, today + 1) end
+      from regexp_matches(v_text,
+          '\m(past |the last |last (?=\S+ \S+s\M))?(?:([0-9]{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|few|couple)(?: of)? )?'
+          '(day|week|month|year)s?\M( ago)?', 'g') as m,
+        lateral (select ('1 ' || m[3])::interval, coalesce(
+          substring(m[2], '[0-9]+')::integer,
+          array_position('{one,two,three,four,five,six,seven,eight,nine,ten}', m[2]),
+          array_position('{a,couple,few}', m[2]), 1)) as steps (step, n)
+      where coalesce(m[1], m[4]) is not null and v_text !~ 'last (day|week|month|year) of'
+    ) as spans (span));
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_scan_lists.sql
+-- Scores passages from the first terms_read lists alone, and gives the best `most`, best first.
+-- full_matches is how many passages are level with the best in the words that they have.
+create or replace function anchor._scan_lists(
+  q anchor._query, f anchor._filters, w anchor._weights, corpora text[], terms_read integer, blocks integer, most integer,
+  out seeds anchor._seed[], out matches integer, out full_matches integer
+)
+language plpgsql stable set enable_sort = off as $$
+declare
+  v_speakers integer[] := array(select anchor._speaker_hash(s) from unnest(q.speakers) as s);
+  v_days int4multirange;
+  v_role integer := case when q.asks_assistant then 0 else 32 end;
+  v_first integer := case when f.since is not null then anchor._day(f.since) << 15 else 0 end;
+  v_last integer := case when f.until is not null then anchor._day(f.until) << 15 | 32767 else 2147483647 end;
+  v_unfiltered boolean := num_nonnulls(f.since, f.until, f.documents) = 0;
+begin
+  if q.dates is not null then
+    v_days := (select range_agg(int4range(anchor._day(lower(d)), anchor._day(upper(d)) + 1)) from unnest(q.dates_and_after) as d);
+  end if;
+  with hits as materialized (
+    select p.address, sum(p.weight * (p.traits & 31)) as own, bit_or(p.word) as words, max(p.traits) as traits
+    from (
+      select t.weight, t.word, unnest(l.addresses) as address, unnest(l.traits) as traits
+      from (
+        select t.term, t.weight / 16 as weight, 1::bigint << t.word as word
+        from unnest(q.terms[:terms_read], q.weights[:terms_read], q.words[:terms_read]) as t (term, weight, word)
+        offset 0
+      ) as t, lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
+    ) as p
+    where v_unfiltered
+      or p.traits between v_first and v_last and (f.documents is null or (p.address >> 32)::integer = any (f.documents))
+    group by p.address
+  ),
+  summary as (
+    select max(own) as top, count(*) as matches from hits
+  ),
+  best as materialized (
+    select h.address, h.own, h.words
+    from hits as h
+    order by h.own * (select (w.words + w.session / 2) / top from summary)
+      + case when h.traits & 32 = v_role then sqrt(h.own) * (select w.role / sqrt(top) from summary) else 0 end
+      + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker else 0 end
+      + case when h.traits >> 15 <@ v_days then w.date * 0.75 else 0 end
+      + (h.traits & 64) * (select w.personal / 64) desc, h.traits >> 15 desc, h.address desc
+    limit most
+  ),
+  stretches as (
+    select h.address >> 16 as stretch, bit_or(h.words) as words
+    from hits as h
+    where (h.address >> 16 in (select b.address >> 16 from best as b)) is true
+    group by 1
+  ),
+  covered as (
+    select jsonb_object_agg(s.stretch, (
+      select sum(a.weight) from unnest(q.word_weights) with ordinality as a (weight, word) where (s.words >> a.word::integer) & 1 = 1
+    )) as weights
+    from stretches as s
+  )
+  select array_agg((b.address, b.own, ((select weights from covered) -> (b.address >> 16)::text)::float8, terms_read, false)::anchor._seed),
+    (select s.matches from summary as s),
+    count(*) filter (where b.words = (select words from best order by own desc limit 1))
+  into seeds, matches, full_matches
+  from best as b;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_seeds.sql
+-- The best passages of some corpora, whose lists have the given sizes. Lists are read rarest first, within a
+-- budget of postings. More are read only while the candidates cannot be told apart, or too few pass the filters.
+create or replace function anchor._seeds(
+  q anchor._query, f anchor._filters, w anchor._weights, corpora text[], sizes integer[], most integer
+) returns anchor._seed[]
+language plpgsql stable as $$
+declare
+  v_terms integer := cardinality(sizes);
+  v_read integer := 0;
+  v_postings float8 := 0;
+  v_expected float8 := q.passages;  -- passages that would have every word read so far, by chance
+  v_seen integer[] := '{}';
+  v_checked boolean := corpora <> '{sessions}' or anchor._caller() ?| '{visibleSessions,onlyAgent}'
+    or num_nonnulls(f.since, f.until, f.kinds, f.tag, f.speaker, f.live_document) > 0;
+  v_fetched integer := case when v_checked then most * 2 else most end;
+  v_blocks integer := case when v_terms = 1 and q.dates is null then ceil(w.postings / 128) end;
+  v_scan record;
+  v_seeds anchor._seed[];
+begin
+  while v_read < v_terms and (v_postings + sizes[v_read + 1] <= w.postings or v_postings = 0 or v_expected > most) loop
+    v_read := v_read + 1;
+    v_postings := v_postings + sizes[v_read];
+    if sizes[v_read] > 0 and q.words[v_read] <> all (v_seen) then
+      v_expected := v_expected * sizes[v_read] / q.passages;
+      v_seen := v_seen || q.words[v_read];
+    end if;
+  end loop;
+
+  loop
+    v_scan := anchor._scan_lists(q, f, w, corpora, v_read, v_blocks, v_fetched);
+    v_seeds := v_scan.seeds;
+    if v_checked then
+      v_seeds := array(
+        select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most);
+    end if;
+    if coalesce(cardinality(v_seeds), 0) < most and v_scan.matches > v_fetched then
+      v_fetched := least(v_fetched * 32::bigint, 100000000);
+    elsif coalesce(cardinality(v_seeds), 0) < most / 4 and (v_read < v_terms or sizes[1] > v_blocks * 128) then
+      v_read := v_terms;
+      v_blocks := null;
+    elsif v_scan.full_matches >= most and v_read < v_terms then
+      v_read := least(v_read * 2, v_terms);
+    else
+      return v_seeds;
+    end if;
+  end loop;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_signals.sql
+-- Each candidate's weighted signals. Word scores are relative to the best candidate's.
+create or replace function anchor._signals(
+  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], nearest jsonb, most integer
+) returns table (
+  address bigint, start integer, length integer, at timestamptz, own float8, strength float8,
+  words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
+  personal float8, opening float8, memory float8, recency float8, meaning float8
+)
+language sql stable as $$
+  with candidates as materialized (
+    select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
+      case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
+    from anchor._candidates(q, f, seeds, nearest, most) as c
+  ),
+  scale as materialized (
+    -- Beside a date, a stray word must not pass for a full match.
+    select greatest(max(own), case when q.dates is not null then least(q.mass * 2, anchor._idf(1, q.passages) / 2) end, 1e-9) as top,
+      max(own) / nullif(q.mass, 0) as coverage, greatest(max(session), max(own) / 1.3, 1e-9) as top_session,
+      max(at) as newest, min(meaning) as least_meaning, max(meaning) as top_meaning, max(date) as top_date
+    from candidates
+  ),
+  around as (
+    select c.*, max(c.session) over stretch as stretch_words, max(c.meaning) over stretch as stretch_meaning
+    from (
+      select c.*,
+        case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
+        case c.entry - 2 when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0 end as earlier,
+        case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply
+      from candidates as c
+      window talk as (order by c.entry)
+    ) as c
+    window stretch as (partition by c.entry >> 6)
+  ),
+  scaled as (
+    select c.*, s.*, c.own / s.top as match,
+      case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
+      coalesce(c.meaning - s.least_meaning, 0) as nearness
+    from around as c, scale as s
+    offset 0
+  )
+  select c.address, c.start, c.length, c.at, c.own,
+    least(1, greatest(sqrt(c.coverage), c.top_date * 0.6, c.top_meaning / 6, 0.05)),
+    w.words * c.match,
+    w.phrase * least(c.phrases, 2),
+    c.neighbours,
+    w.session * case when c.is_talk then c.stretch_words / c.top_session else sqrt(c.match) end
+      * case when q.dates is not null then least(1, c.top_session / c.top) else 1 end,
+    case when c.is_named then w.speaker else 0 end,
+    w.date * c.date,
+    case when (c.traits & 32 = 0) = q.asks_assistant or not c.is_talk
+      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.nearness / 3 + c.date / 20)) else 0 end,
+    case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
+    case when c.entry & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
+    w.memory * c.match * case c.corpus when 'memory' then 1 when 'sessions' then 0 else 0.4::float8 end,
+    w.recency / (1 + (date_part('epoch', c.newest) - date_part('epoch', c.at)) / 86400 / 90),
+    w.meaning * c.nearness + w.meaning_nearby * case when c.is_talk then coalesce(c.stretch_meaning - c.least_meaning, 0) else c.nearness end
+  from scaled as c
+  where c.own > 0 or c.neighbours > 0 or c.date = 1 or c.meaning is not null
+  offset 0
+$$;
+
+-- Frozen from sql/functions/40_search/_snippet.sql
+-- The part of a long text that shows the most of a query, in about `width` characters of the given passage.
+create or replace function anchor._snippet(content text, start integer, length integer, width integer, terms text[], weights float8[])
+returns text
+language plpgsql immutable as $$
+declare
+  v_passage text collate "C" := substr(content, start, length);
+  v_plain text collate "C";
+  v_from integer := 1;
+  v_text text collate "C";
+begin
+  if length > width then
+    v_plain := lower(case when octet_length(v_passage) > length then anchor._fold_letters(v_passage) else v_passage end collate "C");
+    with stems as materialized (
+      -- A stem's last letter is often not the word's: happi, happy.
+      select left(t.term, greatest(length(t.term) - 1, 4)) as stem, t.weight from unnest(terms[:12], weights[:12]) as t (term, weight)
+      where strpos(v_plain, left(t.term, greatest(length(t.term) - 1, 4))) > 0
+    )
+    select coalesce(min(best.place), 1) into v_from
+    from (
+      select place
+      from (select 1 union all select greatest(strpos(v_plain, stem) - width / 4, 1) from stems) as places (place)
+      order by (select sum(weight) from stems where strpos(substr(v_plain, place, width - 30), stem) > 0) desc nulls last, place
+      limit 1) as best;
+    v_from := least(v_from * length / greatest(length(v_plain), 1), length - width + 1);
+    -- Cuts fall between words, where the script has spaces.
+    v_from := case when v_from > 20 then v_from + strpos(substr(v_passage, v_from, 20), ' ') else 1 end;
+  end if;
+  v_text := substr(v_passage, v_from, width);
+  if v_from + width <= length then
+    v_text := left(v_text, width - strpos(reverse(right(v_text, 20)), ' '));
+  end if;
+  return concat(
+    case when start + v_from > 2 then '…' end, btrim(v_text, e' \n'),
+    case when start + v_from + length(v_text) - 2 < length(content) then '…' end);
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_weigh_terms.sql
+-- Fills in a query's terms and weights from its words and their stems.
+create or replace function anchor._weigh_terms(
+  inout q anchor._query, asked text[], stems text[], languages regdictionary[], corpora text[], w anchor._weights
+)
+language plpgsql stable as $$
+begin
+  with words as (
+    select a.n, a.word, a.stem, anchor._is_filler(a.stem) as is_filler
+    from unnest(asked, stems) with ordinality as a (word, stem, n)
+    where a.n = array_position(stems, a.stem)
+  ),
+  found as materialized (
+    select a.n, l.term, l.corpus, l.passages
+    from words as a, anchor._word_lists(q.workspace_id, a.word, a.stem, languages, corpora, q.audiences) as l
+  ),
+  lists as materialized (
+    select f.n, f.term, f.term = stems[f.n] as is_exact, sum(f.passages) as passages,
+      coalesce(sum(f.passages) filter (where f.corpus = 'sessions'), 0) as in_talk
+    from (
+      select * from found
+      union all
+      select a.n, l.* from words as a, anchor._near_terms(q.workspace_id, a.stem, corpora, q.audiences) as l
+      where length(a.word) >= 6 and length(a.stem) between 5 and 30 and a.stem collate "C" !~ '[ -@_]' and not a.is_filler
+        and cardinality(stems) <= 12 and a.n not in (select n from found)
+    ) as f
+    group by f.n, f.term
+  ),
+  weighed as materialized (
+    select (row_number() over (order by s.passages, a.n))::integer as word, a.n, s.passages, s.speaker,
+      a.is_filler or s.speaker is not null as is_weak,
+      case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
+    from words as a, lateral (
+      select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
+        min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
+      from lists as l where l.n = a.n) as s
+  ),
+  chosen as (
+    select distinct on (l.term) l.term, a.word, l.passages, l.in_talk,
+      a.share * case when l.is_exact or l.term ^@ '@' then 1 else w.kin end
+        * anchor._idf(greatest(l.passages, a.passages), q.passages) as weight
+    from weighed as a, lateral (
+      select * from lists as l
+      -- A speaker's own messages are candidates only when nothing else is asked.
+      where l.n = a.n and (not l.term ^@ '@' or (select bool_and(is_weak) from weighed))
+      order by l.is_exact desc, l.passages desc, l.term
+      limit 5) as l
+    where a.word <= 60
+    order by l.term, l.is_exact desc, a.word
+  )
+  select t.*, a.* into q.terms, q.weights, q.words, q.in_talk, q.in_notes, q.word_weights, q.mass, q.speakers
+  from (
+    select array_agg(term), array_agg(weight), array_agg(word), array_agg(in_talk), array_agg(passages - in_talk)
+    from (select * from chosen order by weight desc, term) as c
+  ) as t, (
+    select array_agg(weight) filter (where passages is not null and word <= 60), sum(weight), array_agg(speaker) filter (where speaker is not null)
+    from (select *, share * anchor._idf(coalesce(passages, 1), q.passages) as weight from weighed order by word) as a
+  ) as a;
+end
+$$;
+
+-- Frozen from sql/functions/40_search/_weights.sql
+-- Every number that tunes ranking. To try others: set anchor.weights = '{"session": 0}'.
+create or replace function anchor._weights() returns anchor._weights
+language sql stable parallel safe as $$
+  select jsonb_populate_record(null::anchor._weights, '{
+    "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
+    "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1,
+    "meaning": 0.55, "meaning_nearby": 0.5,
+    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 4000, "candidates": 80
+  }' || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
+$$;
+
+-- Frozen from sql/functions/40_search/_word_lists.sql
+-- The lists that answer to a word of a question: its stem in each language of the workspace, longer and shorter
+-- stems of the same family (photograph, photographi), and the mark of a speaker of that name.
+create or replace function anchor._word_lists(
+  workspace uuid, word text, stem text, languages regdictionary[], corpora text[], audiences text[]
+) returns table (term text, corpus text, passages integer)
+language sql stable as $$
+  select l.term, l.corpus, l.passages
+  from (
+    select l.term, l.corpus, l.audience, l.passages
+    from anchor._open_lists as l
+    where l.workspace_id = workspace and l.term = any (
+      array[stem, '@' || lower(word collate "C")]
+      || case when languages <> '{}' then array(select anchor._stem(word, language) from unnest(languages) as language) end
+      || case when stem collate "C" !~ '[ -@_]' then array(select left(stem, n) from generate_series(5, least(length(stem) - 1, 20)) as n) end)
+    union all
+    select l.*
+    from (
+      select l.term, l.corpus, l.audience, l.passages
+      from anchor._open_lists as l
+      where length(stem) >= 5 and stem collate "C" !~ '[ -@_]'
+        and l.workspace_id = workspace and l.term >= stem || 'a' and l.term < stem || U&'\FFFF'
+        and l.corpus = any (corpora) and (audiences is null or l.audience = any (audiences))
+      limit 200) as l
+    where l.term !~ '[ -@_]'
+  ) as l
+  where array_position(corpora, l.corpus) > 0 and (audiences is null or l.audience = any (audiences))
+  offset 0
+$$;
+
+-- Frozen from sql/functions/40_search/memory_search.sql
+create or replace function anchor.memory_search(
+  query text, corpus text default 'memory', max_results integer default 10, min_score double precision default 0,
+  since timestamptz default null, until timestamptz default null, type text default null, tag text default null,
+  speaker text default null, session text default null, explain boolean default false, nearest jsonb default null
+) returns setof anchor.hit
+-- The settings pin plans that need no statistics and are made once a connection.
+language plpgsql stable
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set work_mem = '64MB'
+set enable_seqscan = off set enable_bitmapscan = off set enable_memoize = off as $$
+#variable_conflict use_variable
+declare
+  v_weights anchor._weights := anchor._weights();
+  v_filters anchor._filters;
+begin
+  v_filters.corpora := case
+    when corpus = 'memory' then '{memory,daily}'
+    when corpus = 'all' then '{memory,daily,wiki,sessions}'
+    when corpus in ('sessions', 'daily', 'wiki') then array[corpus]
+  end;
+  if v_filters.corpora is null then
+    perform anchor._refuse('invalid_input', format('%L is not a corpus', corpus), 'Use memory, sessions, daily, wiki or all.');
+  elsif (query ~ '\S') is not true then
+    perform anchor._refuse('invalid_input', 'the query is empty', 'Give words to search for.');
+  elsif length(query) > 10000 then
+    perform anchor._refuse('too_large', format('the query has %s characters; the limit is 10000', length(query)), 'Shorten it.');
+  elsif (max_results between 1 and 100) is not true then
+    perform anchor._refuse('invalid_input', format('max_results is %s', max_results), 'Use 1 to 100.');
+  elsif min_score not between 0 and 1 then
+    perform anchor._refuse('invalid_input', format('min_score is %s', min_score), 'Use 0 to 1.');
+  end if;
+  v_filters.since := since;
+  v_filters.until := until;
+  v_filters.kinds := case when type is not null then array[type] end;
+  v_filters.tag := tag;
+  v_filters.speaker := speaker;
+  if session is not null then
+    v_filters.documents := array(
+      select d.document_id from anchor.documents as d
+      where d.workspace_id = anchor._scope() and session in (d.session, d.session_key, d.path));
+  end if;
+  return query
+  select * from anchor._rank(
+    anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, nearest, explain
+  ) as h
+  where h.score >= coalesce(min_score, 0);
+end
+$$;
+
+comment on function anchor.memory_search is
+'Finds what answers a question, best first. Any word may match, in any language, and dates in the question count.
+corpus is memory (with the daily notes), sessions, daily, wiki or all. Scores run from 0 to 1. since and until
+(exclusive), type, tag, speaker and session narrow the search; explain gives each signal''s share of the score.
+  select score, snippet, citation from anchor.memory_search(''what do I drive?'');';
 
 -- Frozen from sql/functions/50_memories/_numbered_lines.sql
 -- The visible lines of a memory or document, from a line on. Each entry takes at least one line.

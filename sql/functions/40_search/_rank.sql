@@ -1,0 +1,54 @@
+-- The one search behind memory_search and recall_context. `nearest` is what the semantic layer found, as
+-- [[document_id, position, passage, similarity as a z-score], ...].
+create or replace function anchor._rank(
+  q anchor._query, f anchor._filters, w anchor._weights, most integer, nearest jsonb, explain boolean
+) returns setof anchor.hit
+language plpgsql stable as $$
+declare
+  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
+  v_seeds anchor._seed[];
+begin
+  -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
+  if 0 < any (q.in_talk) then
+    v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
+    for i in 1..least(coalesce(cardinality(v_seeds), 0), v_candidates / 3) loop
+      v_seeds[i].leads := true;
+    end loop;
+  end if;
+  if 0 < any (q.in_notes) then
+    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
+  end if;
+  if v_seeds is null and q.dates is null and nearest is null then
+    return;
+  end if;
+
+  return query
+  with ranked as (
+    select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
+      + s.memory + s.recency + s.meaning as total
+    from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+    order by total desc, s.at desc, s.address desc
+    offset 0
+  ),
+  shown as (
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.total,
+      r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
+      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
+    from ranked as r, anchor._admitted(r.address, f) as v
+    limit most
+  )
+  select round(h.score * 10000) / 10000,
+    anchor._attributed(anchor._body(left(h.title, 200), case
+      when h.length <= h.width and octet_length(h.content) <= 800 then h.content
+      else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
+    end), h.audience, h.from_owner, h.speaker, h.sender),
+    anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
+    h.id, h.message_id, h.role, h.speaker,
+    case when explain then (
+      select jsonb_object_agg(s.key, round((s.value::float8 / h.total * h.score)::numeric, 4))
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,total}'::text[]) as s
+      where s.value::float8 > 0
+    ) end
+  from shown as h;
+end
+$$;

@@ -1,0 +1,28 @@
+-- The lists that answer to a word of a question: its stem in each language of the workspace, longer and shorter
+-- stems of the same family (photograph, photographi), and the mark of a speaker of that name.
+create or replace function anchor._word_lists(
+  workspace uuid, word text, stem text, languages regdictionary[], corpora text[], audiences text[]
+) returns table (term text, corpus text, passages integer)
+language sql stable as $$
+  select l.term, l.corpus, l.passages
+  from (
+    select l.term, l.corpus, l.audience, l.passages
+    from anchor._open_lists as l
+    where l.workspace_id = workspace and l.term = any (
+      array[stem, '@' || lower(word collate "C")]
+      || case when languages <> '{}' then array(select anchor._stem(word, language) from unnest(languages) as language) end
+      || case when stem collate "C" !~ '[ -@_]' then array(select left(stem, n) from generate_series(5, least(length(stem) - 1, 20)) as n) end)
+    union all
+    select l.*
+    from (
+      select l.term, l.corpus, l.audience, l.passages
+      from anchor._open_lists as l
+      where length(stem) >= 5 and stem collate "C" !~ '[ -@_]'
+        and l.workspace_id = workspace and l.term >= stem || 'a' and l.term < stem || U&'\FFFF'
+        and l.corpus = any (corpora) and (audiences is null or l.audience = any (audiences))
+      limit 200) as l
+    where l.term !~ '[ -@_]'
+  ) as l
+  where array_position(corpora, l.corpus) > 0 and (audiences is null or l.audience = any (audiences))
+  offset 0
+$$;

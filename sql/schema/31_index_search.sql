@@ -1,0 +1,39 @@
+create type anchor.hit as (
+  score double precision, snippet text, citation text, corpus text, at timestamptz, path text,
+  start_line integer, end_line integer, id uuid, message_id text, role text, speaker text, signals jsonb
+);
+comment on type anchor.hit is 'A search result. With explain, signals holds each signal''s share of the score.';
+
+-- What a search is limited to. Null allows all.
+create type anchor._filters as (
+  corpora text[], since timestamptz, until timestamptz, kinds text[], tag text, speaker text, documents integer[],
+  live_document integer, live_since timestamptz
+);
+
+create type anchor._weights as (
+  words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
+  date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
+  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, candidates float8
+);
+
+-- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
+create type anchor._query as (
+  workspace_id uuid,
+  audiences text[],      -- null when the caller reads all
+  passages integer,      -- how many the caller can search
+  terms text[],
+  weights float8[],
+  words integer[],       -- which word of the question the term stands for, from 1
+  in_talk integer[],     -- the length of its list in sessions
+  in_notes integer[],    -- and in the other corpora
+  word_weights float8[],
+  mass float8,           -- the weight of all words, known to the index or not
+  phrases text[],
+  speakers text[],
+  asks_assistant boolean,
+  dates tstzmultirange,
+  dates_and_after tstzmultirange
+);
+
+-- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, leads boolean);
