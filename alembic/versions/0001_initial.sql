@@ -249,7 +249,7 @@ create table anchor.pending_postings (
 ) with (toast_tuple_target = 8160);
 comment on table anchor.pending_postings is 'Recent writes, searchable as they are. Writers only insert here, so none waits for another.';
 
-create table anchor.terms (
+create table anchor.vocabulary (
   workspace_id uuid not null,
   passages integer not null,
   term text collate "C" not null,
@@ -259,7 +259,7 @@ create table anchor.terms (
   traits integer[] not null,
   primary key (workspace_id, term, corpus, audience)
 ) with (fillfactor = 70);
-comment on table anchor.terms is 'How many passages have a term, and the newest postings, until they fill a block.';
+comment on table anchor.vocabulary is 'How many passages have a term, and the newest postings, until they fill a block.';
 
 create table anchor.postings (
   workspace_id uuid not null,
@@ -280,8 +280,8 @@ alter table anchor.passages enable row level security, force row level security;
 create policy scope on anchor.passages using (workspace_id = (select anchor._workspace()));
 alter table anchor.pending_postings enable row level security, force row level security;
 create policy scope on anchor.pending_postings using (workspace_id = (select anchor._workspace()));
-alter table anchor.terms enable row level security, force row level security;
-create policy scope on anchor.terms using (workspace_id = (select anchor._workspace()));
+alter table anchor.vocabulary enable row level security, force row level security;
+create policy scope on anchor.vocabulary using (workspace_id = (select anchor._workspace()));
 alter table anchor.postings enable row level security, force row level security;
 create policy scope on anchor.postings using (workspace_id = (select anchor._workspace()));
 
@@ -1481,7 +1481,7 @@ begin
       a.passages + coalesce(cardinality(t.addresses), 0) >= 128 as is_full
     from arrived as a
     left join lateral (
-      select * from anchor.terms as t
+      select * from anchor.vocabulary as t
       where t.workspace_id = workspace and t.term = a.term and t.corpus = a.corpus and t.audience = a.audience
       limit 1) as t on true
   ),
@@ -1492,7 +1492,7 @@ begin
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full
   )
-  insert into anchor.terms (workspace_id, passages, term, corpus, audience, addresses, traits)
+  insert into anchor.vocabulary (workspace_id, passages, term, corpus, audience, addresses, traits)
   select workspace, passages, term, corpus, audience,
     case when is_full then '{}' else addresses end, case when is_full then '{}' else traits end
   from lists
@@ -1590,7 +1590,7 @@ begin
       and anchor._indexed_state(n) not in (select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
     group by n.workspace_id;
   else
-    truncate anchor.passages, anchor.pending_postings, anchor.terms, anchor.postings cascade;
+    truncate anchor.passages, anchor.pending_postings, anchor.vocabulary, anchor.postings cascade;
   end if;
   return null;
 end
@@ -1619,7 +1619,7 @@ language sql stable as $$
     and array_position(corpora, l.corpus) > 0 and (audiences is null or l.audience = any (audiences))
   union all
   select b.addresses, b.traits
-  from anchor.terms as t, lateral (
+  from anchor.vocabulary as t, lateral (
     select p.addresses, p.traits
     from anchor.postings as p
     where p.workspace_id = workspace and p.term = t.term and p.corpus = t.corpus and p.audience = t.audience
@@ -1632,7 +1632,7 @@ $$;
 -- Frozen from sql/functions/30_index/_open_lists.sql
 -- Every term with its count, and the postings that are not in a block yet.
 create or replace view anchor._open_lists with (security_invoker) as
-select workspace_id, term, corpus, audience, passages, addresses, traits from anchor.terms
+select workspace_id, term, corpus, audience, passages, addresses, traits from anchor.vocabulary
 union all
 select workspace_id, term, corpus, audience, passages, addresses, traits from anchor.pending_postings;
 
@@ -1717,13 +1717,13 @@ begin
     when matched and e.addresses = '{}' then delete
     when matched then update set addresses = e.addresses, traits = e.traits;
 
-    update anchor.terms as t
+    update anchor.vocabulary as t
     set passages = t.passages - v_list.passages,
       (addresses, traits) = (select * from anchor._postings_without(t.addresses, t.traits, v_list.addresses))
     where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience)
       and t.passages > v_list.passages;
     if not found then
-      delete from anchor.terms as t
+      delete from anchor.vocabulary as t
       where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
     end if;
   end loop;
@@ -2024,15 +2024,20 @@ begin
   end if;
 
   return query
-  with ranked as (
+  with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning as total
+      + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
     from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+  ),
+  ranked as (
+    -- A message that only stands next to a match never comes first.
+    select s.*, case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
+    from summed as s
     order by total desc, s.at desc, s.address desc
     offset 0
   ),
   shown as (
-    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.total,
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
       r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
       v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
     from ranked as r, anchor._admitted(r.address, f) as v
@@ -2046,8 +2051,8 @@ begin
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
-      select jsonb_object_agg(s.key, round((s.value::float8 / h.total * h.score)::numeric, 4))
-      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,total}'::text[]) as s
+      select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
   from shown as h;

@@ -39,7 +39,7 @@ create table anchor.pending_postings (
 ) with (toast_tuple_target = 8160);
 comment on table anchor.pending_postings is 'Recent writes, searchable as they are. Writers only insert here, so none waits for another.';
 
-create table anchor.terms (
+create table anchor.vocabulary (
   workspace_id uuid not null,
   passages integer not null,
   term text collate "C" not null,
@@ -49,7 +49,7 @@ create table anchor.terms (
   traits integer[] not null,
   primary key (workspace_id, term, corpus, audience)
 ) with (fillfactor = 70);
-comment on table anchor.terms is 'How many passages have a term, and the newest postings, until they fill a block.';
+comment on table anchor.vocabulary is 'How many passages have a term, and the newest postings, until they fill a block.';
 
 create table anchor.postings (
   workspace_id uuid not null,
@@ -70,8 +70,8 @@ alter table anchor.passages enable row level security, force row level security;
 create policy scope on anchor.passages using (workspace_id = (select anchor._workspace()));
 alter table anchor.pending_postings enable row level security, force row level security;
 create policy scope on anchor.pending_postings using (workspace_id = (select anchor._workspace()));
-alter table anchor.terms enable row level security, force row level security;
-create policy scope on anchor.terms using (workspace_id = (select anchor._workspace()));
+alter table anchor.vocabulary enable row level security, force row level security;
+create policy scope on anchor.vocabulary using (workspace_id = (select anchor._workspace()));
 alter table anchor.postings enable row level security, force row level security;
 create policy scope on anchor.postings using (workspace_id = (select anchor._workspace()));
 

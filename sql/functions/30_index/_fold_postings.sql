@@ -17,7 +17,7 @@ begin
       a.passages + coalesce(cardinality(t.addresses), 0) >= 128 as is_full
     from arrived as a
     left join lateral (
-      select * from anchor.terms as t
+      select * from anchor.vocabulary as t
       where t.workspace_id = workspace and t.term = a.term and t.corpus = a.corpus and t.audience = a.audience
       limit 1) as t on true
   ),
@@ -28,7 +28,7 @@ begin
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full
   )
-  insert into anchor.terms (workspace_id, passages, term, corpus, audience, addresses, traits)
+  insert into anchor.vocabulary (workspace_id, passages, term, corpus, audience, addresses, traits)
   select workspace, passages, term, corpus, audience,
     case when is_full then '{}' else addresses end, case when is_full then '{}' else traits end
   from lists

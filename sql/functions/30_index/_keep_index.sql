@@ -27,7 +27,7 @@ begin
       and anchor._indexed_state(n) not in (select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
     group by n.workspace_id;
   else
-    truncate anchor.passages, anchor.pending_postings, anchor.terms, anchor.postings cascade;
+    truncate anchor.passages, anchor.pending_postings, anchor.vocabulary, anchor.postings cascade;
   end if;
   return null;
 end

@@ -8,7 +8,7 @@ language sql stable as $$
     and array_position(corpora, l.corpus) > 0 and (audiences is null or l.audience = any (audiences))
   union all
   select b.addresses, b.traits
-  from anchor.terms as t, lateral (
+  from anchor.vocabulary as t, lateral (
     select p.addresses, p.traits
     from anchor.postings as p
     where p.workspace_id = workspace and p.term = t.term and p.corpus = t.corpus and p.audience = t.audience

@@ -35,13 +35,13 @@ begin
     when matched and e.addresses = '{}' then delete
     when matched then update set addresses = e.addresses, traits = e.traits;
 
-    update anchor.terms as t
+    update anchor.vocabulary as t
     set passages = t.passages - v_list.passages,
       (addresses, traits) = (select * from anchor._postings_without(t.addresses, t.traits, v_list.addresses))
     where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience)
       and t.passages > v_list.passages;
     if not found then
-      delete from anchor.terms as t
+      delete from anchor.vocabulary as t
       where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
     end if;
   end loop;

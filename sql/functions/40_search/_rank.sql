@@ -23,15 +23,20 @@ begin
   end if;
 
   return query
-  with ranked as (
+  with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning as total
+      + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
     from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+  ),
+  ranked as (
+    -- A message that only stands next to a match never comes first.
+    select s.*, case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
+    from summed as s
     order by total desc, s.at desc, s.address desc
     offset 0
   ),
   shown as (
-    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.total,
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
       r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
       v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
     from ranked as r, anchor._admitted(r.address, f) as v
@@ -45,8 +50,8 @@ begin
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
-      select jsonb_object_agg(s.key, round((s.value::float8 / h.total * h.score)::numeric, 4))
-      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,total}'::text[]) as s
+      select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
   from shown as h;
