@@ -195,7 +195,9 @@ class _Importer:
                 return
             if first is not transcript.GAP and "type" not in first:
                 raise AnchorError("invalid_input", "not an OpenClaw transcript: its first line has no `type`")
-            session = str((first["type"] == "session" and first.get("id")) or file.name.partition(".jsonl")[0])
+            session = str(
+                (first["type"] == "session" and first.get("id")) or file.name.partition(".jsonl")[0]
+            )
             key = key or self._session_keys(file.parent).get(session)
             call = {
                 "session": session,

@@ -44,7 +44,11 @@ def test_explain_adds_the_signals(run):
 def test_json_is_the_wire_form_before_or_after_the_subcommand(run, memory):
     run("store I drive a Kia")
     expected = memory.call("memory_get", {"lookup": "MEMORY.md"})
-    for line in ("--json get MEMORY.md", "get MEMORY.md --json", """call memory_get '{"lookup": "MEMORY.md"}'"""):
+    for line in (
+        "--json get MEMORY.md",
+        "get MEMORY.md --json",
+        """call memory_get '{"lookup": "MEMORY.md"}'""",
+    ):
         assert json.loads(run(line).stdout) == expected
     assert json.loads(run("get nothing --json", 1).stdout)["error"]["code"] == "not_found"
 
@@ -63,7 +67,14 @@ def test_log_and_reading_on(run):
 
 def test_stored_text_cannot_command_the_terminal(run):
     run("store 'figs \x1b]0;title\x07 \x9b2J \r \u202e' --key figs")
-    for line in ("search figs", "get figs", "history figs", "recall", "forget --query figs", "get figs --json"):
+    for line in (
+        "search figs",
+        "get figs",
+        "history figs",
+        "recall",
+        "forget --query figs",
+        "get figs --json",
+    ):
         output = run(line, color=True).stdout
         assert "title" in output
         assert not any(sequence in output for sequence in ("\x1b]", "\x07", "\x9b", "\r", "\u202e"))

@@ -1,6 +1,7 @@
 """What all commands share: the scope, the connection and the two forms of output."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,7 +68,7 @@ def common_options(function: Function) -> Function:
         ("--user", {"metavar": "NAME", "help": "Whose memory. The agent's by default."}),
         ("--workspace", {"metavar": "NAME|FOLDER", "help": "A name, or a folder's path such as ./work."}),
     ):
-        function = click.option(name, expose_value=False, callback=_remember, **settings)(function)  # type: ignore[arg-type]
+        function = click.option(name, expose_value=False, callback=_remember, **settings)(function)
     return function
 
 
@@ -99,7 +100,7 @@ def text_of(words: Iterable[str]) -> str:
         return text
     from anchor.readers.files import decode
 
-    data = click.get_binary_stream("stdin").read(MAX_STDIN_BYTES + 1)
+    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
     if len(data) > MAX_STDIN_BYTES:
         raise AnchorError("too_large", "Standard input is too long. Use `anchor import` for large files.")
     return decode(data).replace("\r\n", "\n")

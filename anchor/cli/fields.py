@@ -57,4 +57,4 @@ def _plain(field: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     """A field's schema without the "or null" and the reference around it."""
     field = field | field.get("anyOf", [{}])[0]
     definition: dict[str, Any] = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {})
-    return definition | field
+    return {**definition, **field}

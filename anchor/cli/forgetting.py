@@ -12,7 +12,7 @@ from anchor.cli.reading import hits, not_found
 from anchor.cli.terminal import count, indented, printable
 
 
-@command(operation="memory_forget", positional=["lookup", "path", "id"])
+@command(operation="memory_forget", positional=["lookup"])
 @click.argument("lookup", required=False)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before --purge or --everything.")
 def forget(context: Context, lookup: str | None, yes: bool, **fields: Any) -> None:

@@ -13,7 +13,9 @@ from anchor.cli.writing import masking_note
 
 @command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--agent", metavar="ID", help="The agent whose sessions these are. Read from the path by default.")
+@click.option(
+    "--agent", metavar="ID", help="The agent whose sessions these are. Read from the path by default."
+)
 @click.option("--session-key", metavar="KEY", help="One transcript's key, where no sessions.json has it.")
 @click.option(
     "--owner",
@@ -23,7 +25,11 @@ from anchor.cli.writing import masking_note
     help="A chat account of yours, such as telegram:111. Read from openclaw.json by default.",
 )
 def import_files(
-    context: Context, paths: tuple[Path, ...], agent: str | None, session_key: str | None, owners: tuple[str, ...]
+    context: Context,
+    paths: tuple[Path, ...],
+    agent: str | None,
+    session_key: str | None,
+    owners: tuple[str, ...],
 ) -> None:
     """Import Markdown notes, transcripts, or OpenClaw's folders.
 
@@ -44,7 +50,13 @@ def import_files(
     report, named = Report(), Owners(owners) if owners else None
     for path in paths:
         import_path(
-            context.memory, path, agent=agent, session_key=session_key, owners=named, progress=True, report=report
+            context.memory,
+            path,
+            agent=agent,
+            session_key=session_key,
+            owners=named,
+            progress=True,
+            report=report,
         )
     for line in (*report.problems, *report.notes):
         remark(line)
@@ -55,6 +67,8 @@ def import_files(
 
 def _summary(report: Json) -> Iterator[str]:
     reasons = ", ".join(f"{printable(reason)} {number:,}" for reason, number in report["skippedBy"].items())
-    line = f"Read {count(report['files'], 'file')}: {report['stored']:,} stored, {report['skipped']:,} skipped"
+    line = (
+        f"Read {count(report['files'], 'file')}: {report['stored']:,} stored, {report['skipped']:,} skipped"
+    )
     yield f"{line} ({reasons})." if reasons else f"{line}."
     yield from masking_note(report)

@@ -44,7 +44,7 @@ def recall(context: Context, query: tuple[str, ...], **fields: Any) -> None:
         remark("Nothing to recall.")
 
 
-@command(operation="memory_get", positional=["lookup", "path", "from", "lines"])
+@command(operation="memory_get", positional=["lookup"])
 @click.argument("lookup")
 def get(context: Context, lookup: str, **fields: Any) -> None:
     """Read what a path, citation, id or key names.
@@ -80,11 +80,11 @@ def history(context: Context, lookup: str) -> None:
 
 def hits(results: Iterable[Json]) -> Iterator[str]:
     for hit in results:
-        facts = (f"{hit['score']:.2f}", hit.get("speaker") or hit.get("role"), local_time(hit.get("at")))
+        facts = (f"{hit['score']:.2f}", hit.get("speaker"), local_time(hit.get("at")))
         yield f"{strong(hit['citation'])}  {faint('  '.join(filter(None, facts)))}"
         yield indented(hit["snippet"])
-        if hit.get("explain"):
-            yield "  " + faint(in_words(hit["explain"]))
+        if hit.get("signals"):
+            yield "  " + faint(in_words(hit["signals"]))
 
 
 def not_found(lookup: str) -> AnchorError:

@@ -54,7 +54,10 @@ def words_of(wire_name: str, gap: str) -> str:
 def in_words(value: object) -> str:
     """A JSON value on one line, without the punctuation."""
     if isinstance(value, dict):
-        parts = [f"{name} ({in_words(item)})" if isinstance(item, dict) else f"{name} {in_words(item)}" for name, item in value.items()]
+        parts = [
+            f"{name} ({in_words(item)})" if isinstance(item, dict) else f"{name} {in_words(item)}"
+            for name, item in value.items()
+        ]
         return ", ".join(parts) or "none"
     if isinstance(value, list):
         return " ".join(map(in_words, value)) or "none"

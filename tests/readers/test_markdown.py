@@ -30,7 +30,10 @@ CASES = {
     ),
     "front matter": ("---\ntags: [a]\n---\n- tea\n", [(None, "tea")]),
     "notes between rules": ("---\n- tea\n---\n- figs\n", [(None, "tea"), (None, "figs")]),
-    "a sentence above a rule": ("I live in Oslo now.\n---\n- tea", [(None, "I live in Oslo now."), (None, "tea")]),
+    "a sentence above a rule": (
+        "I live in Oslo now.\n---\n- tea",
+        [(None, "I live in Oslo now."), (None, "tea")],
+    ),
     "a heading that is the fact": ("## Moved to Oslo in May\n## Food\n", [(None, "Moved to Oslo in May")]),
     "comments": (
         "<!-- stub\n\n- hidden\n-->\n- tea <!-- why -->\n- `<!-- x -->`",

@@ -58,7 +58,9 @@ def test_a_version_3_sender_is_the_owner_only_when_configured():
     assert column("caller", sample("v3-direct*")) == [ALICE | {"owner": False}] * 6
 
 
-@pytest.mark.parametrize(("name", "key"), [("v3-group*", None), ("v4-group*", "agent:main:telegram:group:-100123")])
+@pytest.mark.parametrize(
+    ("name", "key"), [("v3-group*", None), ("v4-group*", "agent:main:telegram:group:-100123")]
+)
 def test_a_group_and_its_replies_belong_to_the_group(name, key):
     assert column("caller", sample(name), session_key=key) == [BOB | {"group": "telegram:group:-100123"}] * 2
 
@@ -104,7 +106,12 @@ def test_a_reply_to_an_unseen_prompt_is_nobodys(before):
     ],
 )
 def test_a_machine_turn_marks_its_replies_too(prompt, origin):
-    events = [prompt, said("assistant", "disk fine"), said("user", "heartbeat is a song"), said("assistant", "ok")]
+    events = [
+        prompt,
+        said("assistant", "disk fine"),
+        said("user", "heartbeat is a song"),
+        said("assistant", "ok"),
+    ]
     assert column("origin", events) == [origin, origin, None, None]
 
 
