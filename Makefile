@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint format demo bench revision seal
+.PHONY: test lint format demo bench plugin revision seal
 
 $(READY): pyproject.toml
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
@@ -30,7 +30,11 @@ demo: $(READY)
 	examples/demo.sh
 
 bench: $(READY)
-	.venv/bin/python -m bench
+	.venv/bin/python -m bench $(if $(DATA),--data $(DATA)) $(ARGS)
+
+# Regenerate the plugin's manifest and tool schemas after changing an operation or an option.
+plugin: $(READY)
+	.venv/bin/python -m anchor.openclaw.manifest
 
 # Freeze what changed in sql/: make revision name=add_tags
 revision: $(READY)

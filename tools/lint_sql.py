@@ -103,7 +103,9 @@ def check_functions(path: str, statements: list[Any]) -> Iterator[str]:
     commented = {s.objname[-1].sval for s in subjects if isinstance(s, ast.ObjectWithArgs) and s.objname}
     for function in functions:
         name = created_name(function)[-1]
-        if len(functions) > 1 or not path.startswith("sql/functions/") or not is_named_for(path, name):
+        # Helpers that column defaults and policies call have to load with the tables.
+        with_tables = path.startswith("sql/schema/") and name.startswith("_")
+        if not with_tables and (len(functions) > 1 or not is_named_for(path, name)):
             yield f"give {name} a file of its own name under sql/functions/"
         if not name.startswith("_") and name not in commented:
             yield f"describe the public function {name} with `comment on`"

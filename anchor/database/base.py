@@ -2,8 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 import psycopg
@@ -12,7 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from anchor.config import PoolConfig
 from anchor.database.failures import explain_connection, explain_statement
-from anchor.database.pool import Connection, Pool
+from anchor.database.pool import ConnectError, Connection, Pool
 
 Params = Sequence[Any] | Mapping[str, Any] | None
 
@@ -22,7 +22,7 @@ class Database(ABC):
 
     def __init__(self, pool: PoolConfig) -> None:
         self._timeout_seconds = pool.connection_timeout_ms / 1000
-        self._pool = Pool(self.connect, pool)
+        self._pool = Pool(self._open, pool)
 
     @abstractmethod
     def describe(self) -> str:
@@ -46,7 +46,8 @@ class Database(ABC):
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """Borrow an autocommit connection. Database errors leave the block as `AnchorError`."""
-        with self._pool.borrow() as connection:
+        with ExitStack() as stack:
+            connection = self._reach(lambda: stack.enter_context(self._pool.borrow()))
             try:
                 yield connection
             except psycopg.Error as error:
@@ -54,22 +55,7 @@ class Database(ABC):
 
     def connect(self) -> Connection:
         """Open an autocommit connection outside the pool. The caller closes it."""
-        defaults = {
-            "connect_timeout": str(max(2, round(self._timeout_seconds))),
-            "fallback_application_name": "anchor",
-            # Without these, a server that vanishes holds a call for a quarter of an hour or more.
-            "keepalives_idle": "15",
-            "keepalives_interval": "5",
-            "tcp_user_timeout": "30000",
-        }
-        parameters = defaults | self._parameters() | {"client_encoding": "UTF8"}
-        try:
-            # Prepared statements would outlive the transaction, which breaks under PgBouncer.
-            return psycopg.connect(make_conninfo(**parameters), autocommit=True, prepare_threshold=None)
-        except psycopg.Error as error:
-            failure = explain_connection(error, self.describe())
-        # Raised out here, since the driver's exception keeps the password within reach.
-        raise failure
+        return self._reach(self._open)
 
     def upgrade(self) -> str:
         """Install the schema or bring it up to date. Returns the revision it is now at."""
@@ -89,6 +75,28 @@ class Database(ABC):
 
     def __repr__(self) -> str:
         return f"<Database: {self.describe()}>"
+
+    def _reach(self, connect: Callable[[], Connection]) -> Connection:
+        """Where a subclass can start its server. Runs in the caller's thread, never in the pool's."""
+        return connect()
+
+    def _open(self) -> Connection:
+        defaults = {
+            "connect_timeout": str(max(2, round(self._timeout_seconds))),
+            "fallback_application_name": "anchor",
+            # Without these, a server that vanishes holds a call for a quarter of an hour or more.
+            "keepalives_idle": "15",
+            "keepalives_interval": "5",
+            "tcp_user_timeout": "30000",
+        }
+        parameters = defaults | self._parameters() | {"client_encoding": "UTF8"}
+        try:
+            # Prepared statements would outlive the transaction, which breaks under PgBouncer.
+            return psycopg.connect(make_conninfo(**parameters), autocommit=True, prepare_threshold=None)
+        except psycopg.Error as error:
+            failure = explain_connection(error, self.describe())
+        # Raised out here, since the driver's exception keeps the password within reach.
+        raise ConnectError(failure.code, failure.message)
 
     def _psql(self, program: str) -> tuple[list[str], dict[str, str]]:
         parameters, environment = dict(self._parameters()), dict(os.environ)

@@ -1,98 +1,133 @@
-"""A connection pool that connects in the caller's thread.
+"""psycopg's pool, opened on first use and made to report a failed connection at once."""
 
-psycopg_pool connects in background workers, where a wrong password turns into a timeout and a log line.
-"""
-
+import logging
 import os
 import select
 import threading
-import time
-from collections import deque
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from psycopg.pq import TransactionStatus
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from anchor.config import PoolConfig
 from anchor.errors import AnchorError
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
+_NEVER_SECONDS = 10**8
+
+# Callers get each failure as an exception. Without a handler, Python would also print it.
+logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
+
+
+class ConnectError(AnchorError):
+    """No connection could be made, so nothing was sent."""
+
 
 class Pool:
     def __init__(self, connect: Callable[[], Connection], config: PoolConfig) -> None:
-        self._connect = connect
+        self._connect = weakref.WeakMethod(connect)  # lets a forgotten database be collected
         self._config = config
+        self._lock = threading.Lock()
+        self._current: _Generation | None = None
         self._closed = False
-        self._start_empty()
 
     @contextmanager
     def borrow(self) -> Iterator[Connection]:
-        if self._closed:
-            raise AnchorError("unavailable", "This connection to Anchor is closed. Open a new one.")
-        if self._process != os.getpid():
-            self._start_empty()  # After a fork, the sockets belong to the parent.
-        if not self._slots.acquire(timeout=self._config.connection_timeout_ms / 1000):
-            raise AnchorError(
-                "unavailable",
-                f"All {self._config.max} database connections stayed busy for "
-                f"{self._config.connection_timeout_ms} ms. Try again, or raise postgres.pool.max.",
-            )
+        generation, connection = self._take()
         try:
-            connection = self._take_idle() or self._connect()
-            try:
-                yield connection
-            finally:
-                self._give_back(connection)
+            yield connection
         finally:
-            self._slots.release()
+            generation.pool.putconn(connection)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._sweeper:
-                self._sweeper.cancel()
-            while self._idle and self._process == os.getpid():
-                self._idle.pop()[0].close()
+        if self._current:
+            self._current.retire()
 
-    def _start_empty(self) -> None:
-        self._slots = threading.Semaphore(self._config.max)
-        self._lock = threading.Lock()
-        self._idle: deque[tuple[Connection, float]] = deque()  # with when each expires, soonest first
-        self._sweeper: threading.Timer | None = None
+    def _take(self) -> tuple["_Generation", Connection]:
+        while True:
+            generation = self._generation()
+            try:
+                connection = generation.pool.getconn()
+            except PoolClosed:
+                if failure := generation.failure:
+                    raise ConnectError(failure.code, failure.message) from None
+                continue
+            except PoolTimeout:
+                raise AnchorError(
+                    "unavailable",
+                    f"No database connection within {self._config.connection_timeout_ms} ms: the server does "
+                    "not answer, or all connections are busy. Check the host, or raise postgres.pool.max.",
+                ) from None
+            if not _hung_up(connection):
+                return generation, connection
+            generation.retire()  # After a restart, its other connections are dead too.
+            connection.close()
+
+    def _generation(self) -> "_Generation":
+        with self._lock:
+            if self._closed:
+                raise AnchorError("unavailable", "This connection to Anchor is closed. Open a new one.")
+            if not (self._current and self._current.is_usable()):
+                self._current = _Generation(self._connect, self._config)
+                self._current.retire_with(self)
+            return self._current
+
+
+class _Generation:
+    """One psycopg pool, kept until a connection fails.
+
+    Left alone, it would retry in the background while callers time out without a cause.
+    Closing it wakes them all, and the next call starts afresh.
+    """
+
+    def __init__(self, connect: "weakref.WeakMethod[Callable[[], Connection]]", config: PoolConfig) -> None:
+        self.failure: AnchorError | None = None
+        self._connect = connect
         self._process = os.getpid()
+        self.pool: ConnectionPool[Connection] = ConnectionPool(
+            connection_class=_Delegating,
+            kwargs={"delegate": self._open},
+            min_size=0,
+            max_size=config.max,
+            timeout=config.connection_timeout_ms / 1000,
+            max_idle=config.idle_timeout_ms / 1000 or _NEVER_SECONDS,
+            num_workers=1,
+            open=True,
+        )
 
-    def _take_idle(self) -> Connection | None:
-        with self._lock:
-            while self._idle:
-                connection, _ = self._idle.pop()
-                if not _hung_up(connection):
-                    return connection
-                connection.close()
-        return None
+    def is_usable(self) -> bool:
+        return not (self.failure or self.pool.closed) and self._process == os.getpid()
 
-    def _give_back(self, connection: Connection) -> None:
-        with self._lock:
-            if self._closed or connection.info.transaction_status != TransactionStatus.IDLE:
-                connection.close()
-            else:
-                self._idle.append((connection, time.monotonic() + self._config.idle_timeout_ms / 1000))
-                self._schedule_sweep()
+    def retire_with(self, owner: object) -> None:
+        """When `owner` is collected, or the program ends."""
+        self._finalizer = weakref.finalize(owner, self.retire)
 
-    def _schedule_sweep(self) -> None:
-        if self._idle and self._config.idle_timeout_ms and not self._sweeper:
-            self._sweeper = threading.Timer(self._idle[0][1] - time.monotonic(), self._sweep)
-            self._sweeper.daemon = True
-            self._sweeper.start()
+    def retire(self) -> None:
+        self._finalizer.detach()
+        if self._process == os.getpid():  # After a fork, the sockets belong to the parent.
+            self.pool.close(timeout=0.1)
 
-    def _sweep(self) -> None:
-        with self._lock:
-            while self._idle and self._idle[0][1] <= time.monotonic():
-                self._idle.popleft()[0].close()
-            self._sweeper = None
-            self._schedule_sweep()
+    def _open(self) -> Connection:
+        if (connect := self._connect()) is None:
+            raise PoolClosed
+        try:
+            return connect()
+        except AnchorError as error:
+            self.failure = error
+            threading.Thread(target=self.retire, daemon=True).start()  # close() waits for this very worker
+            raise
+
+
+class _Delegating(Connection):
+    @classmethod
+    def connect(cls, conninfo: str = "", **options: Any) -> Any:
+        return options["delegate"]()
 
 
 def _hung_up(connection: Connection) -> bool:

@@ -1,5 +1,6 @@
 """The database that Anchor runs itself when none is configured."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from anchor.config import PoolConfig
 from anchor.database.base import Database, Params
 from anchor.database.binaries import postgres_bin
 from anchor.database.cluster import Cluster
-from anchor.database.pool import Connection
+from anchor.database.pool import ConnectError, Connection
 from anchor.errors import AnchorError
 
 
@@ -37,19 +38,19 @@ class PrivateDatabase(Database):
         self.upgrade()
         return super().fetch_value(sql, params)
 
-    def connect(self) -> Connection:
-        try:
-            return super().connect()
-        except AnchorError:
-            self._start()
-        return super().connect()
-
     def stop(self) -> bool:
         """Stop the server until its next use. Returns whether it was running."""
         return self.cluster.stop()
 
     def _parameters(self) -> dict[str, str]:
         return self.cluster.parameters()
+
+    def _reach(self, connect: Callable[[], Connection]) -> Connection:
+        try:
+            return connect()
+        except ConnectError:
+            self._start()
+        return connect()
 
     def _programs(self) -> Path:
         return postgres_bin(self.cluster.major())

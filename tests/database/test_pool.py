@@ -1,3 +1,4 @@
+import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -23,7 +24,7 @@ def test_many_threads_share_at_most_max_connections(url):
 
 
 def test_a_full_pool_says_so_and_recovers(url):
-    with open_database(url, {"pool": {"max": 1, "connectionTimeoutMs": 20}}) as database:
+    with open_database(url, {"pool": {"max": 1, "connectionTimeoutMs": 500}}) as database:
         with database.connection(), pytest.raises(AnchorError, match=r"pool\.max"):
             database.fetch_value("select 1")
         assert database.fetch_value("select 1") == 1
@@ -37,13 +38,33 @@ def test_a_connection_that_the_server_ended_is_replaced(url, server):
 
 
 def test_idle_connections_close_by_themselves(url):
-    with open_database(url, {"pool": {"idleTimeoutMs": 10}}) as database:
+    with open_database(url, {"pool": {"idleTimeoutMs": 50}}) as database:
         with database.connection() as connection:
             pass
         deadline = time.monotonic() + 10
         while not connection.closed and time.monotonic() < deadline:
             time.sleep(0.01)
         assert connection.closed
+
+
+def test_every_waiting_thread_hears_why_it_cannot_connect_and_later_succeeds(server):
+    def attempt(_):
+        try:
+            return database.fetch_value("select 'connected'")
+        except AnchorError as error:
+            return error.message
+
+    with open_database(server.url("latecomer")) as database, ThreadPoolExecutor(8) as threads:
+        assert all('"latecomer" does not exist' in message for message in threads.map(attempt, range(24)))
+        server.administer("create database latecomer")
+        assert set(threads.map(attempt, range(24))) == {"connected"}
+
+
+def test_a_forgotten_database_closes_its_connections(url):
+    with open_database(url).connection() as connection:
+        assert not connection.closed
+    gc.collect()
+    assert connection.closed
 
 
 def test_no_state_outlives_a_call(url):
