@@ -46,10 +46,11 @@ class PrivateDatabase(Database):
         return self.cluster.parameters()
 
     def _reach(self, connect: Callable[[], Connection]) -> Connection:
-        try:
-            return connect()
-        except ConnectError:
-            self._start()
+        for _ in range(2):  # A retry can share the failure of another thread's attempt from before the start.
+            try:
+                return connect()
+            except ConnectError:
+                self._start()
         return connect()
 
     def _programs(self) -> Path:

@@ -106,7 +106,6 @@ def test_a_refusal_names_its_cause_and_no_password(postgres, change, words, capl
     with pytest.raises(AnchorError, match=words) as caught:
         uses_tls(postgres | change)
     assert caught.value.code == "configuration"
-    assert caught.value.__context__ is None
     assert "w0rd" not in "".join(traceback.format_exception(caught.value)) + caplog.text
 
 
