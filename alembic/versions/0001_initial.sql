@@ -207,6 +207,19 @@ alter table anchor.activity enable row level security, force row level security;
 create policy scope on anchor.activity
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
+-- Frozen from sql/schema/27_restored.sql
+create table anchor.restored_blocks (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  digest uuid not null,
+  primary key (workspace_id, digest)
+);
+comment on table anchor.restored_blocks is 'A hash of each block that was written from here into a file, and so is not imported from it.';
+
+alter table anchor.restored_blocks enable row level security, force row level security;
+create policy scope on anchor.restored_blocks
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
 -- Frozen from sql/schema/30_index.sql
 -- The passage index, kept by triggers on anchor.entries. GIN is of no use here: its operators are not leakproof,
 -- so the planner may not use it under row-level security. These are btree-keyed lists of postings instead.
@@ -2629,7 +2642,9 @@ $$;
 comment on function anchor.memory_history is 'Every version of a memory, newest first.';
 
 -- Frozen from sql/functions/50_memories/memory_list.sql
-create or replace function anchor.memory_list(after uuid default null, "limit" integer default 1000)
+create or replace function anchor.memory_list(
+  after uuid default null, "limit" integer default 1000, corpus text default 'memory'
+)
 returns table (
   id uuid, path text, title text, content text, canonical_key text, type text, tags text[], importance smallint,
   audience text, shared boolean, said_by text, version integer, at timestamptz, expires_at timestamptz
@@ -2638,15 +2653,17 @@ language sql stable set search_path = '' as $$
   select v.id, v.path, v.title, v.content, v.canonical_key, v.type, v.tags, v.importance, v.audience, v.shared,
     anchor._said_by(v.audience, v.from_owner, v.role, v.speaker, v.sender), v.version, v.at, v.expires_at
   from anchor._visible as v
-  where v.corpus = 'memory' and v.document_id > coalesce((
-    select r.document_id from anchor._readable as r where r.id = memory_list.after
-  ), 0)
-  order by v.document_id
+  where v.corpus = memory_list.corpus and (v.document_id, v.position) > (
+    coalesce((select r.document_id from anchor._readable as r where r.id = memory_list.after), 0),
+    coalesce((select r.position from anchor._readable as r where r.id = memory_list.after), 0)
+  )
+  order by v.document_id, v.position
   limit least(memory_list."limit", 5000)
 $$;
 
 comment on function anchor.memory_list is
-'The visible memories in the order in which they were first stored. Pass the last id as after for the next page.';
+'The visible memories, or with corpus daily the blocks of the notes, in the order in which they were first stored.
+Pass the last id as after for the next page.';
 
 -- Frozen from sql/functions/50_memories/memory_snapshot.sql
 create or replace function anchor.memory_snapshot(
@@ -2796,6 +2813,12 @@ language sql stable parallel safe as $$
   end
 $$;
 
+-- Frozen from sql/functions/60_capture/_restored_digest.sql
+create or replace function anchor._restored_digest(daily text, fingerprint uuid) returns uuid
+language sql stable parallel safe as $$
+  select anchor._digest(coalesce(daily, '') || '/' || fingerprint::text)
+$$;
+
 -- Frozen from sql/functions/60_capture/_tally.sql
 -- Counts skips by reason. Those with no reason given were there already.
 create or replace function anchor._tally(reasons text[], skipped integer) returns jsonb
@@ -2847,14 +2870,17 @@ begin
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
   judged as (
-    select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, (
+    select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
       from anchor.entries as e
       where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint
         and (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
         and (e.document_id = v_document.document_id or daily is null and e.corpus = 'memory')
         and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
-    ) as reason
+    ), (
+      select 'duplicate' from anchor.restored_blocks as r
+      where r.workspace_id = v_workspace and r.digest = anchor._restored_digest(daily, h.fingerprint)
+    )) as reason
     from hashed as h
   )
   select array_agg(anchor._block(j.id, v_day::date, source, j.title, j.content) order by j.n) filter (where j.reason is null),
@@ -2878,6 +2904,25 @@ $$;
 comment on function anchor.import_blocks is
 'Takes in up to 5,000 blocks of a file, each {title?, content}: as memories, or as the entries of the note at the path
 daily. A block that is known, was edited since, or was forgotten is skipped, so a file can be imported any number of times.';
+
+-- Frozen from sql/functions/60_capture/mark_restored.sql
+create or replace function anchor.mark_restored(contents text[], daily text default null, out marked integer)
+language plpgsql volatile set search_path = '' as $$
+begin
+  perform anchor._within('the number of blocks', cardinality(contents), 5000), anchor._begin_write();
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner restores file memory', 'Ask as the owner, in private.');
+  end if;
+  insert into anchor.restored_blocks (digest)
+  select anchor._restored_digest(daily, anchor._fingerprint(c.content)) from unnest(contents) as c (content)
+  on conflict do nothing;
+  get diagnostics marked = row_count;
+end
+$$;
+
+comment on function anchor.mark_restored is
+'Notes that these blocks were written from this workspace into MEMORY.md, or into the note at the path daily.
+Markdown does not read back word for word, so import_blocks would otherwise take them for new ones.';
 
 -- Frozen from sql/functions/60_capture/memory_log.sql
 create or replace function anchor.memory_log(content text, date date default null, out path text, out line integer)

@@ -24,6 +24,8 @@ _COMMANDS = {
     "status": "operating:status",
     "relink": "operating:relink",
     "call": "operating:call",
+    "setup": "setup:setup",
+    "doctor": "setup:doctor",
     "psql": "database:psql",
     "db": "database:db",
 }

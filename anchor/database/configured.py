@@ -24,7 +24,7 @@ class ConfiguredDatabase(Database):
 
     def __init__(self, config: PostgresConfig, url: str | None = None) -> None:
         super().__init__(config.pool)
-        self._given = _from_environment() | _parse_url(url or "") | _from_config(config)
+        self._given = _from_environment() | parse_url(url or "") | _from_config(config)
 
     def describe(self) -> str:
         given = self._given
@@ -57,7 +57,7 @@ def _from_environment() -> dict[str, str]:
     }
 
 
-def _parse_url(url: str) -> dict[str, str]:
+def parse_url(url: str) -> dict[str, str]:
     """No error quotes the URL, and none of its parts is trusted if a password may have spilled into it."""
     scheme, separator, rest = url.strip().partition("://")
     if separator and scheme.startswith("postgresql+"):
@@ -94,10 +94,10 @@ def _is_local(parameters: dict[str, str]) -> bool:
     hosts = parameters.get("hostaddr") or parameters.get("host")
     if not hosts:
         return "service" not in parameters
-    return all(_is_this_machine(host) for host in hosts.split(","))
+    return all(is_this_machine(host) for host in hosts.split(","))
 
 
-def _is_this_machine(host: str) -> bool:
+def is_this_machine(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -5,7 +5,7 @@ Every CLI call comes through here, so keep the imports light.
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,11 @@ Config = dict[str, Any]
 PLUGIN_ID = "anchor"
 INCLUDE = "$include"
 _MAX_INCLUDE_DEPTH = 10
+_OBJECTS = (
+    *("plugins", "plugins.entries", "plugins.entries.anchor.config", "plugins.entries.anchorclaw.config"),
+    *("channels", "commands", "session", "env.vars", "hooks.internal", "hooks.internal.entries"),
+)
+_LISTS = ("plugins.allow", "plugins.deny", "plugins.load.paths", "commands.ownerAllowFrom")
 _REFERENCE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
 
 
@@ -71,10 +76,10 @@ def included_files(node: Mapping[str, Any], source: Path) -> list[Path]:
     return [source.parent / str(name) for name in (names if isinstance(names, list) else [names])]
 
 
-def resolve_includes(node: Any, source: Path, depth: int = 0) -> Any:
+def resolve_includes(node: Any, source: Path, read: Callable[[Path], Any] = read_file, depth: int = 0) -> Any:
     """`node`, a part of the file `source`, with what it includes merged in."""
     if isinstance(node, list):
-        return [resolve_includes(item, source, depth) for item in node]
+        return [resolve_includes(item, source, read, depth) for item in node]
     if not isinstance(node, dict):
         return node
     if depth > _MAX_INCLUDE_DEPTH:
@@ -83,8 +88,8 @@ def resolve_includes(node: Any, source: Path, depth: int = 0) -> Any:
         )
     merged: Any = {}
     for path in included_files(node, source):
-        merged = _merge(merged, resolve_includes(read_file(path), path, depth + 1))
-    own = {key: resolve_includes(value, source, depth) for key, value in node.items() if key != INCLUDE}
+        merged = _merge(merged, resolve_includes(read(path), path, read, depth + 1))
+    own = {key: resolve_includes(value, source, read, depth) for key, value in node.items() if key != INCLUDE}
     return _merge(merged, own) if own else merged
 
 
@@ -93,6 +98,14 @@ def lookup(config: Any, *keys: str) -> Any:
     for key in keys:
         config = config.get(key) if isinstance(config, Mapping) else None
     return config
+
+
+def check_shape(config: Config) -> None:
+    """Refuse a configuration in which a part that setup or the doctor walks through has the wrong type."""
+    for kind, name, paths in ((dict, "an object", _OBJECTS), (list, "a list", _LISTS)):
+        for path in paths:
+            if not isinstance(lookup(config, *path.split(".")), kind | None):
+                raise AnchorError("configuration", f"{path} must be {name}. Correct it in {config_path()}.")
 
 
 def host_variables(config: Config) -> dict[str, str]:

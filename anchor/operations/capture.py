@@ -99,9 +99,21 @@ class ImportInput(Input):
     daily: Name | None = Field(None, description="The path of the daily note that the blocks belong to.")
 
 
+class RestoredInput(Input):
+    contents: list[Content] = Field(max_length=100, description="The blocks, as they read from the file.")
+    daily: Name | None = Field(None, description="The path of the daily note that they were written to.")
+
+
+class Marked(Output):
+    marked: int
+
+
 RETAIN = Operation("retain", "Store a session's messages, each once.", RetainInput, Taken, "write")
 CURSORS = Operation(
     "capture_cursors", "Where capture stopped in each session.", CursorsInput, Cursors, "read", rows="cursors"
 )
 LOG = Operation("memory_log", "Append to the day's note.", LogInput, Logged, "write", tool=True)
 IMPORT = Operation("import_blocks", "Take in the blocks of a file, each once.", ImportInput, Taken, "write")
+RESTORED = Operation(
+    "mark_restored", "Keep blocks written to a file from being imported back.", RestoredInput, Marked, "admin"
+)

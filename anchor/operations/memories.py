@@ -77,6 +77,7 @@ class Snapshot(Output):
 class ListInput(Input):
     after: str | None = Field(None, description="The last id of the page before.")
     limit: int | None = Field(None, ge=1, le=MAX_BATCH)
+    corpus: Literal["memory", "daily"] | None = None
 
 
 class ListedMemory(Output):

@@ -25,14 +25,17 @@ begin
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
   judged as (
-    select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, (
+    select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
       from anchor.entries as e
       where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint
         and (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
         and (e.document_id = v_document.document_id or daily is null and e.corpus = 'memory')
         and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
-    ) as reason
+    ), (
+      select 'duplicate' from anchor.restored_blocks as r
+      where r.workspace_id = v_workspace and r.digest = anchor._restored_digest(daily, h.fingerprint)
+    )) as reason
     from hashed as h
   )
   select array_agg(anchor._block(j.id, v_day::date, source, j.title, j.content) order by j.n) filter (where j.reason is null),

@@ -1,0 +1,131 @@
+"""Check each link from OpenClaw to the database. A broken link hides only the checks that depend on it."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+import anchor
+from anchor.checks import Check
+from anchor.config import configured_scope
+from anchor.database import REVISION, Database
+from anchor.database.configured import is_this_machine
+from anchor.errors import AnchorError
+from anchor.openclaw import diagnosis, host_config, pinning
+from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
+from anchor.openclaw.options import Options
+
+if TYPE_CHECKING:
+    from anchor.memory import Memory
+
+
+def examine(*, user: str | None = None, workspace: str | None = None) -> Iterator[Check]:
+    """Look at each agent's memory or, given a `user` or `workspace`, at that one."""
+    path = host_config.config_path()
+    try:
+        written = host_config.read_config()
+        host_config.check_shape(written)
+    except AnchorError as error:
+        yield _failure("openclaw", error)
+        return
+    config = host_config.expand(written, written)
+    options = host_config.plugin_config(written)
+    if not path.exists():
+        cure = "To give an agent this memory, install OpenClaw and run `anchor setup openclaw`."
+        yield Check("openclaw", "note", f"not found: there is no {path}", cure)
+    elif lookup(config, "plugins", "entries", PLUGIN_ID) is None and _slot(config) != PLUGIN_ID:
+        yield Check("openclaw", "failed", f"{path} does not use Anchor", diagnosis.SETUP)
+    else:
+        yield Check("openclaw", "ok", f"read {path}")
+        yield from diagnosis.check_settings(config)
+        yield from diagnosis.check_owner(config)
+        try:
+            parsed = Options.parse(options)
+        except AnchorError as error:
+            yield _failure("options", error)
+            return
+        yield Check("options", "ok", "valid")
+        yield from diagnosis.check_bridge(parsed)
+        yield from diagnosis.check_environment(written, options)
+    yield from _check_memories(written, options, user, workspace)
+
+
+def _slot(config: Config) -> Any:
+    return lookup(config, "plugins", "slots", "memory")
+
+
+def _check_memories(
+    config: Config, options: Config, user: str | None, workspace: str | None
+) -> Iterator[Check]:
+    folders = host_config.agent_workspaces(config)
+    default = next(iter(folders.values()))
+    link = "database"
+    try:
+        opened: AbstractContextManager[Memory] = (
+            pinning.agent_memory(options, default) if options else anchor.connect()
+        )
+        with opened as memory:
+            yield from _check_server(memory.database)
+            link = "schema"
+            scopes = {
+                f"memory of {agent}": configured_scope(options, path) for agent, path in folders.items()
+            }
+            if user or workspace or not options:
+                scopes = {"memory": (user or memory.user, workspace or memory.workspace)}
+            statuses = {
+                name: memory.scoped(user=scope[0], workspace=scope[1]).call("memory_status", {})
+                for name, scope in scopes.items()
+            }
+    except AnchorError as error:
+        yield _failure(link, error)
+        return
+    yield Check("schema", "ok", f"serves revision {REVISION}")
+    for name, status in statuses.items():
+        yield from _check_activity(name, status)
+
+
+def _check_server(database: Database) -> Iterator[Check]:
+    with database.connection() as connection:
+        info, encrypted = connection.info, connection.pgconn.ssl_in_use
+        major, host, role = info.server_version // 10_000, info.host, info.user
+        mode = info.get_parameters().get("sslmode")
+    yield Check("database", "ok", f"PostgreSQL {major}, {database.describe()}")
+    if encrypted and mode == "verify-full":
+        yield Check("tls", "ok", "encrypted, and the server's certificate and name are verified")
+    elif is_this_machine(host):
+        yield Check("tls", "ok", "encrypted, on this machine" if encrypted else "not needed on this machine")
+    else:
+        detail = f"{host} is not verified" if encrypted else f"memories travel to {host} unencrypted"
+        yield Check("tls", "warning", detail, "Set sslMode to verify-full, and sslCa to the server's CA.")
+    if database.fetch_value("select rolsuper or rolbypassrls from pg_roles where rolname = current_user"):
+        yield Check(
+            "role",
+            "warning",
+            f"{role} bypasses row-level security: Anchor's functions keep to their scope, plain SQL does not",
+            "Connect as an ordinary role that owns the database.",
+        )
+    else:
+        yield Check("role", "ok", f"row-level security applies to {role}")
+
+
+def _check_activity(name: str, status: dict[str, Any]) -> Iterator[Check]:
+    def listed(counts: dict[str, Any]) -> str:
+        return ", ".join(f"{key} {count}" for key, count in counts.items()) or "none"
+
+    def when(field: str) -> str:
+        return str(status.get(field) or "never")
+
+    yield Check(
+        name,
+        "ok",
+        f"{listed(status['counts'])}; last capture: {when('lastCaptureAt')}; "
+        f"last injection: {when('lastInjectionAt')}; skipped: {listed(status['skips'])}; "
+        f"queued: {listed(status['queues'])}",
+    )
+    for warning in status["warnings"]:
+        yield _failure(name, warning)
+
+
+def _failure(name: str, message: object) -> Check:
+    """Our messages give the cause in their first sentence, and then the cure."""
+    cause, _, cure = str(message).partition(". ")
+    return Check(name, "failed", cause, cure or None)

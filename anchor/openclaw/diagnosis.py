@@ -1,0 +1,147 @@
+"""The doctor's checks on OpenClaw's side. They read files and run no `openclaw` command, which is slow."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from anchor.checks import Check, require
+from anchor.openclaw import host_config, pinning, plugin_copy
+from anchor.openclaw.bypasses import bypasses
+from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
+from anchor.openclaw.options import Options
+from anchor.openclaw.owners import Owners, guests_in_main_session
+
+SETUP = "Run `anchor setup openclaw`."
+_SEPARATE_SENDERS = "Run `openclaw config set session.dmScope per-channel-peer`."
+_BRIDGE_SECONDS = 20
+_TOOLS = ("memory_store", "memory_search", "memory_get", "memory_forget", "memory_recall")
+
+
+def check_settings(config: Config) -> Iterator[Check]:
+    plugins = partial(lookup, config, "plugins")
+    yield _check_plugin(config)
+    slot = plugins("slots", "memory") or "memory-core"
+    yield require("slot", slot == PLUGIN_ID, "Anchor is the memory plugin", f"it belongs to {slot}", SETUP)
+    blocks = {
+        "plugins.enabled is false": plugins("enabled") is False,
+        "plugins.allow leaves it out": plugins("allow") and PLUGIN_ID not in plugins("allow"),
+        "plugins.deny lists it": PLUGIN_ID in (plugins("deny") or []),
+        "its entry is switched off": plugins("entries", PLUGIN_ID, "enabled") is False,
+    }
+    reasons = ", ".join(reason for reason, applies in blocks.items() if applies)
+    yield require("enabled", not reasons, "OpenClaw may load the plugin", reasons, SETUP)
+    hooks = partial(plugins, "entries", PLUGIN_ID, "hooks")
+    yield require(
+        "hooks",
+        hooks("allowConversationAccess") is True and hooks("allowPromptInjection") is not False,
+        "the plugin may read conversations and add to prompts",
+        "without allowConversationAccess and allowPromptInjection there is no MEMORY.md, recall or capture",
+        SETUP,
+    )
+    yield require(
+        "memory-core",
+        plugins("entries", "memory-core", "enabled") is False or "memory-core" in (plugins("deny") or []),
+        "switched off",
+        "it still runs beside Anchor, writes to MEMORY.md at night and takes `openclaw memory`",
+        SETUP,
+    )
+    for keys, harm in bypasses(config).items():
+        yield Check("privacy", "warning", f"{'.'.join(keys[:-1])} is on: it {harm}", SETUP)
+    yield from _check_tools(config)
+
+
+def check_bridge(options: Options) -> Iterator[Check]:
+    """Start the plugin's Python as the gateway does, without this shell's additions to its module path."""
+    python = shutil.which(options.python)
+    yield require("python", python, str(python), f"{options.python} cannot be run", SETUP)
+    if not python:
+        return
+    try:
+        done = subprocess.run(
+            [python, "-P", "-m", "anchor.openclaw.bridge"],
+            input='{"id": 1, "method": "ping"}\n',
+            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+            capture_output=True,
+            errors="replace",
+            timeout=_BRIDGE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        yield Check("bridge", "failed", str(error), SETUP)
+        return
+    try:
+        theirs = json.loads(done.stdout.partition("\n")[0])["result"]["version"]
+    except (ValueError, KeyError, TypeError):
+        last_words = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        yield Check("bridge", "failed", f"no answer: {last_words}", SETUP)
+        return
+    ours = version("anchor-memory")
+    yield require(
+        "bridge", theirs == ours, f"Anchor {theirs} answers", f"it runs {theirs}, not {ours}", SETUP
+    )
+
+
+def check_environment(config: Config, options: Config) -> Iterator[Check]:
+    """Whether this shell's `anchor` commands reach the same memory as the agent."""
+    url = os.environ.get(pinning.URL_VARIABLE)
+    in_gateway = options.get("databaseUrl") or host_config.host_variables(config).get(pinning.URL_VARIABLE)
+    home, gateway_home = os.environ.get("ANCHOR_HOME"), options.get("home") or "~/.anchor"
+    differing = {
+        pinning.URL_VARIABLE: url and url != in_gateway,
+        "ANCHOR_HOME": home
+        and Path(home).expanduser().resolve() != Path(gateway_home).expanduser().resolve(),
+    }
+    for name in filter(differing.get, differing):
+        yield Check(
+            "environment",
+            "warning",
+            f"{name} in this shell is not what the plugin's options say, so the agent may have another memory",
+            f"Unset {name}, or run `anchor setup openclaw` to give it to the agent.",
+        )
+
+
+def check_owner(config: Config) -> Iterator[Check]:
+    owners = Owners.from_config(config)
+    channels = [c for c in (config.get("channels") or {}).values() if lookup(c, "enabled") is not False]
+    if channels and not owners.senders:
+        cure = "Run `openclaw config set commands.ownerAllowFrom '[\"telegram:YOUR_ID\"]'` with your own id."
+        yield Check("owner", "warning", owners.describe(), cure)
+    else:
+        yield Check("owner", "ok", owners.describe())
+    shares_one = lookup(config, "session", "dmScope") in (None, "main")
+    if guests := guests_in_main_session(config):
+        detail = f"OpenClaw itself shows the owner's recent messages to {', '.join(guests)}"
+        yield Check("senders", "warning", detail, _SEPARATE_SENDERS)
+    elif shares_one and any(lookup(channel, "dmPolicy") in (None, "pairing") for channel in channels):
+        detail = "anyone whom you approve by pairing will share the owner's live conversation"
+        yield Check("senders", "note", detail, _SEPARATE_SENDERS)
+
+
+def _check_plugin(config: Config) -> Check:
+    listed = [host_config.user_path(str(path)) for path in lookup(config, "plugins", "load", "paths") or []]
+    for folder in (*listed, plugin_copy.folder()):
+        manifest = folder / "openclaw.plugin.json"
+        if manifest.is_file() and lookup(host_config.read_file(manifest), "id") == PLUGIN_ID:
+            current, stale = f"current, in {folder}", f"the copy in {folder} is not this version's"
+            return require("plugin", plugin_copy.is_current(folder), current, stale, SETUP)
+    return Check("plugin", "failed", f"not installed in {plugin_copy.folder()}", SETUP)
+
+
+def _check_tools(config: Config) -> Iterator[Check]:
+    def listed(tool: str, *lists: str) -> bool:
+        patterns = [str(p).lower() for name in lists for p in lookup(config, "tools", name) or []]
+        groups = ["group:memory"] if tool in ("memory_search", "memory_get") else []
+        return any(
+            fnmatchcase(name, p) for p in patterns for name in (tool, PLUGIN_ID, "group:plugins", *groups)
+        )
+
+    is_closed = lookup(config, "tools", "allow")
+    hidden = [t for t in _TOOLS if listed(t, "deny") or (is_closed and not listed(t, "allow", "alsoAllow"))]
+    if hidden:
+        cure = f'Add "{PLUGIN_ID}" to tools.allow, or take them out of tools.deny.'
+        yield Check("tools", "warning", f"the tool policy hides {', '.join(hidden)} from the model", cure)

@@ -1,0 +1,46 @@
+"""The copy of the plugin that OpenClaw loads.
+
+A copy, because the host refuses to start if a plugin's folder goes missing, as it does when Anchor's
+virtual environment is rebuilt.
+"""
+
+import shutil
+from pathlib import Path
+
+from anchor.openclaw import host_config
+from anchor.openclaw.files import replace_file
+
+SOURCE = Path(__file__).with_name("plugin")
+
+
+def folder() -> Path:
+    return host_config.state_dir() / "extensions" / host_config.PLUGIN_ID
+
+
+def is_current(installed: Path) -> bool:
+    """Whether `installed` holds this version's files. The host may have added others."""
+    copies = {installed / source.relative_to(SOURCE): source for source in _sources()}
+    return all(copy.is_file() and copy.read_bytes() == source.read_bytes() for copy, source in copies.items())
+
+
+def install() -> bool:
+    """Bring the copy up to date. Returns whether anything changed."""
+    if is_current(folder()):
+        return False
+    wanted = {folder() / source.relative_to(SOURCE): source for source in _sources()}
+    for copy, source in wanted.items():
+        replace_file(copy, source.read_bytes().decode())
+    for stale in set(folder().glob("*.js")) - set(wanted):
+        stale.unlink()
+    return True
+
+
+def remove() -> None:
+    if folder().is_symlink():
+        folder().unlink()
+    elif folder().exists():
+        shutil.rmtree(folder())
+
+
+def _sources() -> list[Path]:
+    return [path for path in SOURCE.rglob("*") if path.suffix in (".js", ".json")]
