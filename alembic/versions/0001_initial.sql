@@ -3536,7 +3536,9 @@ begin
   end if;
 
   for v_hit in
-    select h.id, h.snippet, h.citation, v.corpus, v.at, v.role, v.audience, v.from_owner, v.speaker, v.sender, v.canonical_key
+    select h.id, h.citation, v.corpus, v.at, v.role, v.audience, v.from_owner, v.speaker, v.sender,
+      -- The line says who it is from, outside the quotation.
+      substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
     from anchor._recall_hits(
       v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since
     ) with ordinality as h,

@@ -1,0 +1,143 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support.talk import BOB, BOB_IN_TEAM, found, mentions, refusal, say, tables_holding
+
+PAST = "2026-03-03T12:00:00Z"
+
+
+def moment(seconds):
+    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
+
+
+def turn(memory, asked, operation, arguments, reply, start):
+    """A turn as the host runs it: the tool is called first, and the exchange is captured afterwards."""
+    result = memory.call(operation, arguments, {"owner": True, "session": "s1", "at": moment(start + 1)})
+    messages = [
+        {"id": f"u{start}", "role": "user", "text": asked, "at": moment(start)},
+        {"id": f"a{start}", "role": "assistant", "text": reply, "at": moment(start + 2)},
+    ]
+    memory.retain("s1", messages)
+    return result
+
+
+def test_forgetting_can_be_undone(memory):
+    say(memory, "I rent in Ghent", "Ghent is lovely")
+    stored = memory.store("User rents in Ghent")
+    result = memory.forget(stored.path)
+    assert (result.deleted, result.ids, result.withdrawn) == (1, [stored.id], 2)
+    assert not mentions(memory, "Ghent")
+    assert memory.forget(stored.path).deleted == 0
+    assert memory.restore(stored.id) == 3
+    assert len(found(memory, "Ghent")) == 3
+
+
+@pytest.mark.parametrize(
+    ("fact", "said", "goes"),
+    [
+        ("I rent in Ghent", "Hello! By the way, I rent in Ghent these days.", True),
+        ("The user rents a flat in Ghent", "I rent in Ghent", True),
+        ("Ana has a biopsy on the 9th", "My biopsy is on the 9th, wish me luck", True),
+        ("User is vegetarian", "I am vegetarian", True),
+        ("我的猫对鸡肉过敏", "我的猫对鸡肉过敏。", True),
+        ("I drive a Kia", "I drive a Fiat", False),
+        ("Mira is allergic to shellfish", "Tom is allergic to shellfish", False),
+        ("I rent in Ghent", "The train to Ghent leaves at nine", False),
+        ("User likes green tea", "I like green apples", False),
+    ],
+)
+def test_only_messages_that_say_the_same_are_withdrawn(memory, fact, said, goes):
+    say(memory, said)
+    memory.forget(memory.store(fact).id)
+    assert (memory.status().counts["sessions"] == 0) == goes
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_the_turns_that_stored_and_forgot_go_however_they_were_worded(memory, purge):
+    say(memory, "My bike is teal", "Nice", at=moment(-100))
+    fact = {"content": "Home town: Ghent"}
+    stored = turn(memory, "Gent is waar ik woon", "memory_store", fact, "Genoteerd: Gent", -60)
+    say(memory, "The cat is called Miso", "Sweet", at=moment(-40))
+    turn(memory, "Wis dat van Gent", "memory_forget", {"id": stored["id"], "purge": purge}, "Gent is weg", -1)
+    say(memory, "The kayak is red", "Good", at=moment(30))
+    assert not mentions(memory, "Gent")
+    assert memory.status().counts["sessions"] == 6
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_the_forgotten_stays_gone_but_can_be_stated_anew(memory, purge):
+    replay = {"session": "s1", "messages": [{"id": "1", "role": "user", "text": "I rent in Ghent"}]}
+    file = {"source": "MEMORY.md", "blocks": [{"title": "Home", "content": "I rent in Ghent"}]}
+    memory.call("retain", replay)
+    memory.call("import_blocks", file)
+    memory.forget(memory.search("Ghent")[0].citation, purge=purge)
+
+    memory.call("retain", replay)
+    memory.call("import_blocks", file)
+    memory.call(
+        "import_blocks", {"source": "b.md", "blocks": [{"title": "New", "content": "I rent in Ghent"}]}
+    )
+    memory.call("import_blocks", file | {"daily": "memory/2026-03-03.md"})
+    say(memory, "I rent in Ghent.", "Ghent, noted", session="backlog", at=PAST)
+    say(memory, "Please forget that I rent in Ghent", "Ghent is forgotten")
+    assert not mentions(memory, "Ghent")
+
+    say(memory, "I rent in Ghent")
+    assert memory.store("I rent in Ghent").created
+    assert len(found(memory, "Ghent")) == 2
+
+
+@pytest.mark.parametrize("softly_first", [False, True])
+def test_a_purge_leaves_the_text_in_no_table(memory, superuser_url, softly_first):
+    say(memory, "I bank with Xanthorp Mutual", "Xanthorp, got it")
+    memory.log("I bank with Xanthorp Mutual")
+    memory.store("I bank with Xanthorp Savings", canonical_key="xanthorp", tags=["xanthorp"])
+    stored = memory.store("I bank with Xanthorp Mutual", canonical_key="xanthorp")
+    if softly_first:
+        memory.forget(stored.id)
+    assert tables_holding(superuser_url, "xanthorp")
+
+    result = memory.forget(stored.id, purge=True)
+    assert tables_holding(superuser_url, "xanthorp") == []
+    assert any("session s1" in copy for copy in result.copies)
+    assert refusal(memory.restore, stored.id).code == "not_found"
+
+
+def test_a_query_lists_candidates_in_every_corpus_and_deletes_nothing(memory):
+    say(memory, "The kayak is red")
+    memory.log("Patched the kayak")
+    memory.store("The kayak lives in the shed")
+    result = memory.forget(query="kayak")
+    assert (result.deleted, {c.corpus for c in result.candidates}) == (0, {"memory", "daily", "sessions"})
+    assert [memory.forget(c.citation).deleted for c in result.candidates] == [1, 1, 1]
+    assert not mentions(memory, "kayak")
+
+
+def test_a_session_a_sender_and_the_workspace(memory):
+    say(memory, "alpha one", session="s1")
+    say(memory, "alpha two", session="s2")
+    say(memory, "alpha three", session="team", caller=BOB_IN_TEAM)
+    memory.call("memory_store", {"content": "alpha four"}, BOB)
+    assert memory.forget(session="s1").deleted == 1
+    assert memory.forget(sender=BOB["sender"]).deleted == 2
+    say(memory, "alpha late", session="s1", at=PAST)
+    say(memory, "alpha late", session="team", at=PAST, caller=BOB_IN_TEAM)
+    assert found(memory, "alpha") == ["alpha two"]
+    assert memory.forget(everything=True, purge=True).deleted == 6
+    assert set(memory.status().counts.values()) == {0}
+
+
+def test_restoring_never_overwrites_a_newer_fact(memory):
+    old = memory.store("I drive a Fiat", canonical_key="car")
+    memory.forget("car")
+    memory.store("I drive a Kia", canonical_key="car")
+    assert refusal(memory.restore, old.id).code == "conflict"
+    assert memory.get("car").text == "I drive a Kia"
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"purge": True}, {"id": "a", "session": "s"}, {"path": "MEMORY.md"}]
+)
+def test_a_forget_must_name_one_thing(memory, arguments):
+    assert refusal(memory.call, "memory_forget", arguments).code == "invalid_input"
