@@ -7,7 +7,9 @@ import sys
 import pytest
 
 from anchor.database import REVISION, PrivateDatabase, open_database
+from anchor.database.binaries import MAJOR
 from anchor.errors import AnchorError
+from tests.support.postgres import TESTED_MAJOR
 
 PROGRAM = """
 import sys
@@ -71,8 +73,12 @@ def test_it_is_durable_closed_and_unprivileged(database, home):
     assert database.cluster.data.stat().st_uid != 0
 
 
-def test_case_folds_in_every_script_and_pgvector_is_there(database):
+def test_case_folds_in_every_script(database):
     assert database.fetch_value("select lower('ÄЖΩԱ') || to_tsvector('simple', 'ЖУК')::text") == "äжωա'жук':1"
+
+
+@pytest.mark.skipif(TESTED_MAJOR != MAJOR, reason="only the pinned version comes with pgvector")
+def test_pgvector_is_there(database):
     assert database.fetch_value("select anchor.vector_dims('[1,2]'::anchor.vector)") == 2
 
 
