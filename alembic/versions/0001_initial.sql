@@ -2906,15 +2906,16 @@ comment on function anchor.import_blocks is
 daily. A block that is known, was edited since, or was forgotten is skipped, so a file can be imported any number of times.';
 
 -- Frozen from sql/functions/60_capture/mark_restored.sql
-create or replace function anchor.mark_restored(contents text[], daily text default null, out marked integer)
+create or replace function anchor.mark_restored(contents jsonb, daily text default null, out marked integer)
 language plpgsql volatile set search_path = '' as $$
 begin
-  perform anchor._within('the number of blocks', cardinality(contents), 5000), anchor._begin_write();
+  perform anchor._within('the number of blocks', jsonb_array_length(contents), 5000), anchor._begin_write();
   if not anchor._reads_all() then
     perform anchor._refuse('forbidden', 'only the owner restores file memory', 'Ask as the owner, in private.');
   end if;
   insert into anchor.restored_blocks (digest)
-  select anchor._restored_digest(daily, anchor._fingerprint(c.content)) from unnest(contents) as c (content)
+  select anchor._restored_digest(daily, anchor._fingerprint(c.content))
+  from jsonb_array_elements_text(contents) as c (content)
   on conflict do nothing;
   get diagnostics marked = row_count;
 end

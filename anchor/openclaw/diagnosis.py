@@ -100,7 +100,7 @@ def check_environment(config: Config, options: Config) -> Iterator[Check]:
         yield Check(
             "environment",
             "warning",
-            f"{name} in this shell is not what the plugin's options say, so the agent may have another memory",
+            f"{name} in this shell differs from the plugin's options, so the agent may have another memory",
             f"Unset {name}, or run `anchor setup openclaw` to give it to the agent.",
         )
 

@@ -1,5 +1,6 @@
 """What setup changed in OpenClaw's configuration, so that undo takes back that and nothing else."""
 
+import json
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,8 @@ from anchor.openclaw.config_draft import ConfigDraft
 from anchor.openclaw.files import replace_file
 
 Keys = tuple[str, ...]
+
+_SECRET = ("databaseUrl", "postgres")
 
 
 def setup_dir() -> Path:
@@ -49,6 +52,15 @@ class Journal(BaseModel):
 
     def save(self) -> None:
         replace_file(setup_dir() / "journal.json", self.model_dump_json(indent=2))
+
+    def describe(self) -> str:
+        """The changes, one a line, without the values that may hold a password."""
+        lines = [
+            f"{'.'.join(c.keys)}: {'(your database)' if c.keys[-1] in _SECRET else json.dumps(c.after)}"
+            for c in self.values
+        ]
+        lines += [f"{'.'.join(c.keys)}: {'add' if c.added else 'remove'} {c.item}" for c in self.lists]
+        return "\n".join(f"  {line}" for line in lines)
 
     def set(self, draft: ConfigDraft, keys: Keys, value: Any) -> None:
         before = draft.get(keys)

@@ -75,7 +75,9 @@ def changing_host() -> Iterator[None]:
 def refuse_if_read_only(draft: ConfigDraft, cure: str) -> None:
     for name in ("OPENCLAW_CONFIG_READONLY", "OPENCLAW_NIX_MODE"):
         if draft.changed and os.environ.get(name) == "1":
-            raise AnchorError("forbidden", f"{name}=1 says that openclaw.json is managed elsewhere. {cure}")
+            raise AnchorError(
+                "configuration", f"{name}=1 says that openclaw.json is managed elsewhere. {cure}"
+            )
 
 
 def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Say) -> None:
@@ -115,7 +117,7 @@ def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say:
     if guests and draft.get(("session", "dmScope")) is None:
         settings["session", "dmScope"] = "per-channel-peer"
         say(
-            f"Setting session.dmScope to per-channel-peer, so that each sender has a conversation of their own: "
+            "Setting session.dmScope to per-channel-peer, giving each sender their own conversation: "
             f"OpenClaw would otherwise show the owner's recent messages to {', '.join(guests)}."
         )
     for keys, value in settings.items():
@@ -131,7 +133,7 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
     had_plugin, earlier_journal = plugin_copy.folder().exists(), Journal.load()
     copied = plugin_copy.install()
     say(f"Plugin: {'installed in' if copied else 'up to date in'} {plugin_copy.folder()}.")
-    refuse_if_read_only(draft, "Add the settings listed in Anchor's docs/setup.md there.")
+    refuse_if_read_only(draft, f"Make these changes there:\n{journal.describe()}")
     journal.copied_plugin |= not had_plugin
     if draft.changed:
         say(f"Configuration: backed up in {draft.back_up(setup_dir() / 'backups')}.")

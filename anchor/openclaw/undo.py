@@ -62,7 +62,7 @@ def _restore_files(config: host_config.Config, say: Say) -> None:
             with pinning.agent_memory(options, workspace) as memory:
                 written = write_back(memory, workspace)
             say(
-                f"Agent {agent}: wrote memories: {written.memories}, daily notes: {written.notes}, in {workspace}."
+                f"Agent {agent}: {written.memories} memories and {written.notes} daily notes go to {workspace}."
             )
             for remark in written.remarks:
                 say(f"  {remark}")
