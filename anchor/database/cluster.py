@@ -89,7 +89,7 @@ class Cluster:
         if not self.exists():
             return False
         with _opened(self.data) as descriptor:
-            return not _claim(descriptor)
+            return not _claim(descriptor, fcntl.LOCK_SH)
 
     def start(self) -> None:
         """Return once the server accepts connections, whoever started it."""
@@ -237,10 +237,10 @@ def _opened(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _claim(descriptor: int) -> bool:
+def _claim(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
     """Lock the data folder. A server inherits the lock, which the kernel frees with its last process."""
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True
