@@ -15,6 +15,8 @@ from anchor.operations import capture, find_operation, forgetting, memories, rec
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
+from anchor.semantic.config import Embeddings, choose_embedder
+from anchor.semantic.layer import Semantic
 from anchor.workspace import Workspace
 
 CallerLike = Mapping[str, Any] | None
@@ -27,10 +29,12 @@ def connect(
     workspace: str | None = None,
     postgres: PostgresConfig | Mapping[str, Any] | None = None,
     time_zone: str | None = None,
+    embeddings: Embeddings = None,
 ) -> "Memory":
     """Open a workspace's memory. Nothing connects until the first call.
 
     By default it is the memory of this OS user's OpenClaw agent, and dates are in this machine's time zone.
+    `embeddings` takes the place of ANCHOR_EMBEDDINGS: off, a model's name, a folder, a URL or an `Embedder`.
     """
     try:
         zone = ZoneInfo(time_zone or get_localzone_name() or "UTC")
@@ -38,7 +42,8 @@ def connect(
         raise AnchorError("configuration", f"{error.args[0]}. Use a zone such as Europe/Oslo.") from None
     user = default_user() if user is None else user
     name = default_workspace() if workspace is None else workspace
-    return Memory(Workspace(open_database(url, postgres), Background(), user, name, zone))
+    semantic = Semantic(embedder) if (embedder := choose_embedder(embeddings)) else None
+    return Memory(Workspace(open_database(url, postgres), Background(), user, name, zone, semantic))
 
 
 class Memory:
@@ -63,7 +68,16 @@ class Memory:
         """Another scope on the same connections. Closing either closes both."""
         here = self._scope
         user, name = here.user if user is None else user, here.name if workspace is None else workspace
-        return Memory(Workspace(here.database, here.background, user, name, here.zone), self._caller)
+        return Memory(
+            Workspace(here.database, here.background, user, name, here.zone, here.semantic), self._caller
+        )
+
+    def by_words(self) -> "Memory":
+        """The same memory without the embedding model, which takes a moment to load."""
+        here = self._scope
+        return Memory(
+            Workspace(here.database, here.background, here.user, here.name, here.zone), self._caller
+        )
 
     def as_caller(self, caller: CallerLike) -> "Memory":
         """The same memory as someone else sees it, such as `{"sender": "telegram:222"}`."""
@@ -160,6 +174,8 @@ class Memory:
         self._run(SYNC, {})
 
     def close(self) -> None:
+        if self._scope.semantic:
+            self._scope.semantic.close()
         self._scope.background.close()
         self._scope.record_recalls()
         self.database.close()

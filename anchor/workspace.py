@@ -15,11 +15,18 @@ from anchor.errors import AnchorError
 from anchor.operations import recall, workspace
 from anchor.operations.base import Caller, Operation, Out, Reading, parse
 from anchor.operations.statement import sql_arguments, statement
+from anchor.semantic.layer import Semantic
 
 
 class Workspace:
     def __init__(
-        self, database: Database, background: Background, user: str, name: str, zone: ZoneInfo
+        self,
+        database: Database,
+        background: Background,
+        user: str,
+        name: str,
+        zone: ZoneInfo,
+        semantic: Semantic | None = None,
     ) -> None:
         self.database, self.background, self.user, self.name, self.zone = (
             database,
@@ -28,6 +35,7 @@ class Workspace:
             name,
             zone,
         )
+        self.semantic = semantic
         self._owner = to_json({"owner": True, "timeZone": zone.key}).decode()
         self._recalls: deque[tuple[float, int]] = deque(maxlen=1000)
 
@@ -39,10 +47,22 @@ class Workspace:
         who = None if caller is None else parse(Caller, caller, reading, "caller")
 
         if operation.name == workspace.SYNC.name:
+            if self.semantic:
+                self.semantic.finish(self)
             self.background.finish()
         elif operation.name == workspace.STATUS.name:
             self.record_recalls()
+        elif self.semantic and operation.embeds in arguments:
+            arguments["embedding"] = self.semantic.embedding(self, arguments[operation.embeds])
         result = self.fetch(operation.name, arguments, who, operation.rows)
+        if self.semantic and operation.permission != "read":
+            self.semantic.schedule(self)
+        elif (
+            self.semantic
+            and operation.name == workspace.STATUS.name
+            and (not who or (who.owner and not who.group))
+        ):
+            result = self.semantic.add_status(self, result)
         if operation.name == recall.CONTEXT.name and not (who and who.incognito):
             self._recalls.append((time.monotonic(), result["count"]))
             self.background.schedule((self, "recalls"), self.record_recalls)

@@ -341,6 +341,46 @@ create type anchor._query as (
 -- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
 create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, leads boolean);
 
+-- Frozen from sql/schema/45_vector_queue.sql
+-- The vectors themselves need pgvector, which may come later, so anchor._create_vectors makes their table.
+create table anchor.vector_spaces (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  used_on date not null default current_date,
+  space integer not null generated always as identity,
+  dimensions integer not null,
+  model text not null,
+  primary key (workspace_id, space),
+  unique (workspace_id, model, dimensions)
+);
+comment on table anchor.vector_spaces is
+'The embedding models that a workspace uses. Each has its own vectors, so clients that disagree do not undo each other.';
+
+alter table anchor.vector_spaces enable row level security, force row level security;
+create policy scope on anchor.vector_spaces
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create table anchor.vector_queue (
+  workspace_id uuid not null,
+  user_id uuid not null,
+  ticket bigint not null generated always as identity (cache 100),
+  claimed_until timestamptz not null default '-infinity',
+  document_id integer not null,
+  position integer not null,
+  space integer not null,
+  attempts integer not null default 0,
+  primary key (workspace_id, document_id, position, space)
+);
+comment on table anchor.vector_queue is 'Entries that wait to be embedded. It holds no text.';
+comment on column anchor.vector_queue.ticket is 'New with each change of the entry, so a vector of older text is turned away.';
+
+-- Newest first: a fresh write does not wait behind an import, nor behind a text that the model refuses.
+create index vector_queue_in_turn on anchor.vector_queue (workspace_id, space, attempts, ticket desc);
+
+alter table anchor.vector_queue enable row level security, force row level security;
+create policy scope on anchor.vector_queue
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
 -- Frozen from sql/functions/05_basics/_body.sql
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
 create or replace function anchor._body(title text, content text) returns text
@@ -2490,6 +2530,494 @@ corpus is memory (with the daily notes), sessions, daily, wiki or all. Scores ru
 (exclusive), type, tag, speaker and session narrow the search; explain gives each signal''s share of the score.
   select score, snippet, citation from anchor.memory_search(''what do I drive?'');';
 
+-- Frozen from sql/functions/45_vector/_create_vectors.sql
+create or replace function anchor._create_vectors() returns void
+language plpgsql volatile set search_path = '' as $$
+begin
+  if not anchor._use_pgvector() then
+    raise exception 'this database has no pgvector 0.8 or later'
+      using errcode = 'AN008', hint = 'Have an administrator run: create extension vector;';
+  end if;
+  perform pg_advisory_xact_lock(hashtextextended('anchor vectors', 0));
+  create table anchor.vectors (
+    workspace_id uuid not null default anchor._workspace(),
+    user_id uuid not null default anchor._user(),
+    document_id integer not null,
+    position integer not null,
+    space integer not null,
+    passage integer not null,
+    shuffle integer not null,
+    corpus text collate "C" not null,
+    audience text collate "C" not null,
+    embedding halfvec not null,
+    primary key (workspace_id, document_id, position, space, passage)
+  ) with (parallel_workers = 0);  -- A parallel index build needs more shared memory than a container has.
+  comment on table anchor.vectors is 'A unit vector for each passage of a live entry.';
+  comment on column anchor.vectors.audience is 'As in passages: * when the entry is shared.';
+  comment on column anchor.vectors.shuffle is 'A hash, in whose order any first rows are a fair sample.';
+  alter table anchor.vectors alter embedding set storage main;
+  -- A small corpus or audience is scanned exactly, however large the rest.
+  create index vectors_by_corpus on anchor.vectors (workspace_id, space, corpus, shuffle) include (user_id);
+  create index vectors_by_audience on anchor.vectors (workspace_id, space, audience, corpus, shuffle) include (user_id);
+  alter table anchor.vectors enable row level security, force row level security;
+  create policy scope on anchor.vectors
+    using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+exception when duplicate_table then
+  null;  -- Whoever held the lock made it.
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_drop_stale_vectors.sql
+-- No vector outlives the text or the audience that it was made for.
+create or replace function anchor._drop_stale_vectors() returns trigger
+language plpgsql volatile set enable_seqscan = off as $$
+begin
+  -- The queue first: this waits for a store_vectors that holds the row, whose vectors the next statement then sees.
+  delete from anchor.vector_queue as q
+  where (q.workspace_id, q.document_id, q.position) = (old.workspace_id, old.document_id, old.position);
+  if to_regclass('anchor.vectors') is not null then
+    delete from anchor.vectors as v
+    where (v.workspace_id, v.document_id, v.position) = (old.workspace_id, old.document_id, old.position);
+  end if;
+  if tg_op = 'UPDATE' and new.forgotten_at is null then
+    insert into anchor.vector_queue (workspace_id, user_id, document_id, position, space)
+    select new.workspace_id, new.user_id, new.document_id, new.position, s.space
+    from anchor.vector_spaces as s
+    where s.workspace_id = new.workspace_id;
+  end if;
+  return null;
+end
+$$;
+
+create or replace trigger drop_vectors_of_changed after update on anchor.entries
+for each row when (
+  (old.title, old.content, old.forgotten_at, old.audience, old.shared, old.document_id, old.position) is distinct from
+  (new.title, new.content, new.forgotten_at, new.audience, new.shared, new.document_id, new.position)
+) execute function anchor._drop_stale_vectors();
+
+create or replace trigger drop_vectors_of_deleted after delete on anchor.entries
+for each row execute function anchor._drop_stale_vectors();
+
+-- Frozen from sql/functions/45_vector/_empty_vector_space.sql
+-- In place of foreign keys, which would have every write lock the space's row.
+create or replace function anchor._empty_vector_space() returns trigger
+language plpgsql volatile as $$
+begin
+  delete from anchor.vector_queue as q where q.workspace_id = old.workspace_id and q.space = old.space;
+  if to_regclass('anchor.vectors') is not null then
+    delete from anchor.vectors as v where v.workspace_id = old.workspace_id and v.space = old.space;
+  end if;
+  return null;
+end
+$$;
+
+create or replace trigger empty_space after delete on anchor.vector_spaces
+for each row execute function anchor._empty_vector_space();
+
+-- Frozen from sql/functions/45_vector/_exact_scan_limit.sql
+-- Up to this many vectors, a scan is as quick as a graph and misses nothing.
+create or replace function anchor._exact_scan_limit() returns integer
+language sql immutable parallel safe as $$
+  select 2000
+$$;
+
+-- Frozen from sql/functions/45_vector/_meanings.sql
+-- How near in meaning the given passages are to a query, and which others are nearest. `embedding` is
+-- {"model", "dimensions", "vector"}; null audiences means all. No rows come back when there are no such vectors.
+-- z ranks: it is the cosine around the mean of what the caller searches, in standard deviations, so that what all
+-- of it has in common counts for nothing. The plain cosine tells whether a passage is related at all.
+create or replace function anchor._meanings(embedding jsonb, corpora text[], audiences text[], addresses bigint[])
+returns table (address bigint, z float8, cosine float8)
+language plpgsql stable set search_path = '' as $$
+#variable_conflict use_variable
+declare
+  v_related constant float8 := 0.28;
+  v_sample constant integer := 128;
+  -- A few vectors say little of the mean and spread, so this many imagined ones, centred on 0, join them.
+  v_imagined constant integer := 20;
+  v_usual_spread constant float8 := 0.1;
+  v_workspace uuid := anchor._scope();
+  v_dimensions integer := embedding -> 'dimensions';
+  v_space integer := anchor._vector_space(embedding ->> 'model', v_dimensions);
+  v_q record;
+begin
+  if v_space is null or not anchor._use_pgvector() then
+    return;
+  end if;
+  with sample as materialized (
+    select s.embedding from unnest(corpora) as c (corpus), lateral (
+      (select x.embedding, x.shuffle from anchor.vectors as x
+      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, v_space, c.corpus)
+      order by x.shuffle limit v_sample)
+      union all
+      select x.* from unnest(audiences) as a (audience), lateral (
+        select x.embedding, x.shuffle from anchor.vectors as x
+        where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, v_space, a.audience, c.corpus)
+        order by x.shuffle limit v_sample) as x
+    ) as s
+    order by s.shuffle limit v_sample
+  ),
+  means as materialized (
+    select l2_normalize((embedding ->> 'vector')::vector) as query,
+      sum(s.embedding::vector) * array_fill(1.0::real / (count(*) + v_imagined), array[v_dimensions])::vector as centre
+    from sample as s
+  ),
+  -- With unit vectors, the cosine around the centre needs only two inner products a row.
+  frame as materialized (
+    select m.query::halfvec as query, m.centre::halfvec as centre, l2_normalize(m.query - m.centre)::halfvec as direction,
+      inner_product(m.centre, l2_normalize(m.query - m.centre)) as lift, 1 + inner_product(m.centre, m.centre) as reach
+    from means as m
+  )
+  select f.*, s.* into v_q from frame as f, lateral (
+    select sum(s.c) / (count(*) + v_imagined) as mean,
+      sqrt((regr_sxx(s.c, s.c) + v_imagined * v_usual_spread ^ 2) / (count(*) + v_imagined)) as spread
+    from (
+      select (inner_product(s.embedding, f.direction) - f.lift) / sqrt(f.reach - 2 * inner_product(s.embedding, f.centre)) as c
+      from sample as s offset 0) as s
+  ) as s;
+  if v_q.centre is null then
+    return;
+  end if;
+
+  return query
+  select anchor._address(x.document_id, x.position, x.passage),
+    ((inner_product(x.embedding, v_q.direction) - v_q.lift) / sqrt(v_q.reach - 2 * inner_product(x.embedding, v_q.centre)) - v_q.mean) / v_q.spread,
+    inner_product(x.embedding, v_q.query)
+  from (
+    select p.address, bool_or(p.is_given) as is_given
+    from (
+      select unnest(addresses), true
+      union all
+      select n.*, false from unnest(corpora) as c, anchor._nearest(v_space, v_dimensions, v_q.direction, c, audiences) as n
+    ) as p (address, is_given)
+    group by p.address
+  ) as p, lateral (
+    -- Of a reply, only the first passage has a vector.
+    select x.* from anchor.vectors as x
+    where (x.workspace_id, x.document_id, x.position, x.space)
+      = (v_workspace, (p.address >> 32)::integer, ((p.address >> 10) & 4194303)::integer, v_space)
+      and x.passage <= (p.address & 1023)::integer
+    order by x.passage desc limit 1
+  ) as x
+  where (audiences is null or x.audience = any (audiences)) and (p.is_given or inner_product(x.embedding, v_q.query) >= v_related);
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_nearest.sql
+-- The addresses of one corpus's passages that lie furthest in a direction, which is a halfvec.
+create or replace function anchor._nearest(space integer, dimensions integer, direction anyelement, corpus text, audiences text[])
+returns setof bigint
+language plpgsql stable rows 30 as $$
+#variable_conflict use_variable
+declare
+  v_most constant integer := 30;
+  v_scan_while_building constant integer := 20000;
+  v_workspace uuid := anchor._scope();
+begin
+  if exists (select from pg_catalog.pg_index as i where i.indexrelid = to_regclass('anchor.' || anchor._vector_graph(space)) and i.indisvalid) then
+    if exists (
+      select from anchor.vectors as x
+      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+      union all
+      select from anchor.vectors as x
+      where audiences is not null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) and x.audience = any (audiences)
+      offset anchor._exact_scan_limit()
+    ) then
+      return query select * from anchor._nearest_in_graph(space, dimensions, direction, corpus, audiences, v_most);
+      return;
+    end if;
+  end if;
+
+  return query
+  select anchor._address(x.document_id, x.position, x.passage)
+  from (
+    select x.document_id, x.position, x.passage, x.embedding <#> direction as distance from anchor.vectors as x
+    where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+    union all
+    select x.* from unnest(audiences) as a (audience), lateral (
+      select x.document_id, x.position, x.passage, x.embedding <#> direction from anchor.vectors as x
+      where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) offset 0) as x
+    limit v_scan_while_building
+  ) as x
+  order by x.distance, 1
+  limit v_most;
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_nearest_in_graph.sql
+-- The planner takes a partial index only for a statement that spells out its condition.
+create or replace function anchor._nearest_in_graph(
+  space integer, dimensions integer, direction anyelement, corpus text, audiences text[], most integer
+) returns setof bigint
+language plpgsql stable set enable_sort = off as $$
+begin
+  perform set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '100', true);
+  return query execute format(
+    'select anchor._address(x.document_id, x.position, x.passage) from anchor.vectors as x
+    where x.space = %s and x.workspace_id = $4 and x.corpus = $2 and ($3 is null or x.audience = any ($3))
+    order by x.embedding::halfvec(%s) <#> $1 limit %s', space, dimensions, most
+  ) using direction, corpus, audiences, anchor._scope();
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_open_vector_space.sql
+-- The number of a model's space. A new one starts with every live entry in its queue.
+create or replace function anchor._open_vector_space(model text, dimensions integer) returns integer
+language plpgsql volatile as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_space anchor.vector_spaces;
+begin
+  perform anchor._within('the number of dimensions', dimensions, 4000);
+  if to_regclass('anchor.vectors') is null then
+    perform anchor._create_vectors();
+  end if;
+  select s.* into v_space from anchor.vector_spaces as s
+  where (s.workspace_id, s.model, s.dimensions) = (v_workspace, _open_vector_space.model, _open_vector_space.dimensions);
+
+  if not found then
+    -- Waits for writes in flight, which saw no space to queue for.
+    perform anchor._lock_workspace(true);
+    insert into anchor.vector_spaces (model, dimensions) values (model, dimensions)
+    on conflict do nothing returning * into v_space;
+    if not found then
+      return anchor._open_vector_space(model, dimensions);
+    end if;
+    insert into anchor.vector_queue (workspace_id, user_id, document_id, position, space)
+    select e.workspace_id, e.user_id, e.document_id, e.position, v_space.space
+    from anchor.entries as e
+    where e.workspace_id = v_workspace and e.forgotten_at is null
+    order by e.corpus <> 'sessions', e.at;
+  elsif v_space.used_on < current_date then
+    perform anchor._lock_workspace(true);
+    update anchor.vector_spaces as s set used_on = current_date
+    where s.workspace_id = v_workspace and s.space = v_space.space;
+    delete from anchor.vector_spaces as s where s.workspace_id = v_workspace and s.used_on < current_date - 30;
+  end if;
+  return v_space.space;
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_queue_new_entries.sql
+create or replace function anchor._queue_new_entries() returns trigger
+language plpgsql volatile set enable_hashjoin = off set enable_mergejoin = off as $$
+begin
+  insert into anchor.vector_queue (workspace_id, user_id, document_id, position, space)
+  select e.workspace_id, e.user_id, e.document_id, e.position, s.space
+  from added as e
+  join anchor.vector_spaces as s on s.workspace_id = e.workspace_id
+  where e.forgotten_at is null;
+  return null;
+end
+$$;
+
+create or replace trigger queue_for_vectors after insert on anchor.entries
+referencing new table as added
+for each statement execute function anchor._queue_new_entries();
+
+-- Frozen from sql/functions/45_vector/_use_pgvector.sql
+-- Puts pgvector's types and operators on the search path, wherever it is installed, until the calling function,
+-- which must pin its own path, returns. False without a version that has iterative index scans.
+create or replace function anchor._use_pgvector() returns boolean
+language plpgsql stable as $$
+begin
+  perform set_config('search_path', e.extnamespace::regnamespace::text, true)
+  from pg_catalog.pg_extension as e
+  where e.extname = 'vector' and e.extversion !~ '^0\.[0-7]\.';
+  return found;
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/_vector_graph.sql
+-- The name of a space's HNSW index. Each large space has its own, because a shared one would hand a workspace
+-- its neighbours' nearest rows, only for row-level security to drop them.
+create or replace function anchor._vector_graph(space integer) returns text
+language sql stable as $$
+  select format('vectors_%s_%s', replace(anchor._scope()::text, '-', ''), space)
+$$;
+
+-- Frozen from sql/functions/45_vector/_vector_space.sql
+-- Null when the workspace has no vectors of this model, or pgvector is gone.
+create or replace function anchor._vector_space(model text, dimensions integer) returns integer
+language plpgsql stable as $$
+begin
+  return (
+    select s.space from anchor.vector_spaces as s
+    where (s.workspace_id, s.model, s.dimensions) = (anchor._scope(), _vector_space.model, _vector_space.dimensions)
+      and to_regclass('anchor.vectors') is not null
+  );
+end
+$$;
+
+-- Frozen from sql/functions/45_vector/claim_passages.sql
+create or replace function anchor.claim_passages(model text, dimensions integer, take_over boolean default false)
+returns table (document_id integer, "position" integer, ticket bigint, passage integer, text text)
+language plpgsql volatile set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_space integer;
+  v_free_at timestamptz := case when take_over then 'infinity' else now() end;
+begin
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner may read the embedding queue', 'Call it with no caller.');
+  end if;
+  v_space := anchor._open_vector_space(model, dimensions);
+  return query
+  with next as materialized (
+    select q.document_id, q.position, q.attempts
+    from anchor.vector_queue as q
+    where q.workspace_id = v_workspace and q.space = v_space and q.claimed_until < v_free_at
+    order by q.attempts, q.ticket desc
+    limit 32
+    for update skip locked
+  ),
+  -- What has failed twice goes alone, so that one refused text does not hold back its batch for good.
+  batch as (
+    select n.* from next as n order by n.attempts
+    limit (select greatest(count(*) filter (where n.attempts < 2), 1) from next as n)
+  ),
+  claimed as (
+    update anchor.vector_queue as q
+    set claimed_until = now() + interval '2 minutes', attempts = q.attempts + 1
+    from batch as b
+    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, b.document_id, b.position, v_space)
+    returning q.document_id, q.position, q.ticket
+  )
+  select c.document_id, c.position, c.ticket, p.passage, p.body
+  from claimed as c,
+    lateral (
+      select e.role, e.title, e.content from anchor.entries as e
+      where (e.workspace_id, e.document_id, e.position) = (v_workspace, c.document_id, c.position) offset 0
+    ) as e,
+    anchor._passage_bounds(anchor._body(e.title, e.content)) as p
+  -- A reply says what it is about at its start; the rest would cost most of the work and rank no better.
+  where p.passage = 1 or e.role is distinct from 'assistant';
+end
+$$;
+
+comment on function anchor.claim_passages is
+'The next passages to embed with a model, for store_vectors. They are left to the caller for two minutes, with no lock
+held, unless another passes take_over. A model''s first call queues every entry.';
+
+-- Frozen from sql/functions/45_vector/store_vectors.sql
+create or replace function anchor.store_vectors(vectors jsonb, out stored integer)
+language plpgsql volatile set search_path = '' set enable_seqscan = off set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+begin
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner may store vectors', 'Call it with no caller.');
+  end if;
+  perform anchor._use_pgvector();
+  with given as materialized (
+    select g.* from jsonb_to_recordset(store_vectors.vectors)
+      as g (document_id integer, position integer, ticket bigint, passage integer, vector text)
+  ),
+  -- A locked row is being changed or forgotten.
+  unchanged as materialized (
+    select q.*
+    from (select distinct g.document_id, g.position, g.ticket from given as g) as g,
+      lateral (
+        select q.document_id, q.position, q.space, q.ticket from anchor.vector_queue as q
+        where (q.workspace_id, q.document_id, q.position, q.ticket) = (v_workspace, g.document_id, g.position, g.ticket)
+        for update skip locked
+      ) as q
+  ),
+  done as (
+    delete from anchor.vector_queue as q using unchanged as c
+    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, c.document_id, c.position, c.space)
+  )
+  insert into anchor.vectors (document_id, position, space, passage, shuffle, corpus, audience, embedding)
+  select c.document_id, c.position, c.space, g.passage, hashtext(g.vector), e.corpus,
+    case when e.shared then '*' else e.audience end, l2_normalize(g.vector::vector)::halfvec
+  from unchanged as c
+  join given as g on g.ticket = c.ticket
+  join anchor.vector_spaces as s on (s.workspace_id, s.space) = (v_workspace, c.space)
+  cross join lateral (
+    select e.corpus, e.shared, e.audience from anchor.entries as e
+    where (e.workspace_id, e.document_id, e.position) = (v_workspace, c.document_id, c.position) offset 0
+  ) as e
+  where vector_dims(g.vector::vector) = s.dimensions
+    or anchor._refuse('invalid_input', format('a vector lacks the model''s %s dimensions', s.dimensions), 'Claim again.');
+  get diagnostics stored = row_count;
+end
+$$;
+
+comment on function anchor.store_vectors is
+'Takes the rows of claim_passages, each with a vector such as "[0.1,0.2]" in place of its text.
+Those whose entry has changed or been forgotten since are dropped.';
+
+-- Frozen from sql/functions/45_vector/vector_status.sql
+create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
+language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_space integer;
+begin
+  pgvector := anchor._use_pgvector();
+  select max(s.space) into v_space from anchor.vector_spaces as s
+  where s.workspace_id = v_workspace and s.model = vector_status.model;
+  select count(*) into waiting from (
+    select from anchor.vector_queue as q where q.workspace_id = v_workspace and q.space = v_space
+    union all
+    select from anchor.entries as e where e.workspace_id = v_workspace and v_space is null and e.forgotten_at is null
+    limit case when anchor._reads_all() and not pg_is_in_recovery() then 1000 else 0 end
+  ) as w;
+  speakers := array(
+    select distinct v.speaker
+    from (select v.speaker from anchor._visible as v order by v.document_id desc, v.position desc limit 200) as v
+    where v.speaker <> ''
+  );
+end
+$$;
+
+comment on function anchor.vector_status is
+'What a client needs before it embeds a query: whether pgvector is there, how many entries wait for this model (it
+counts up to 1,000), and the recent speakers, whose names are better left out of the text.';
+
+-- Frozen from sql/functions/45_vector/vector_upkeep.sql
+create or replace function anchor.vector_upkeep(out statement text)
+language plpgsql stable set search_path = '' as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_table regclass := to_regclass('anchor.vectors');
+begin
+  if v_table is null or not anchor._use_pgvector()
+    or not pg_has_role((select c.relowner from pg_class as c where c.oid = v_table), 'usage')
+    or exists (select from pg_stat_progress_create_index as p where p.relid = v_table and p.datname = current_database())
+  then
+    return;
+  end if;
+
+  select format('drop index concurrently if exists anchor.%I', c.relname) into statement
+  from pg_index as i
+  join pg_class as c on c.oid = i.indexrelid
+  where i.indrelid = v_table and starts_with(c.relname, anchor._vector_graph(null))
+    and not (i.indisvalid and exists (
+      select from anchor.vector_spaces as s where s.workspace_id = v_workspace and anchor._vector_graph(s.space) = c.relname
+    ));
+  if found then
+    return;
+  end if;
+
+  select format(
+    'create index concurrently if not exists %I on anchor.vectors '
+    'using hnsw ((embedding::%2$s.halfvec(%3$s)) %2$s.halfvec_ip_ops) where space = %4$s',
+    anchor._vector_graph(s.space), current_setting('search_path'), s.dimensions, s.space
+  ) into statement
+  from anchor.vector_spaces as s
+  where s.workspace_id = v_workspace and to_regclass('anchor.' || anchor._vector_graph(s.space)) is null
+    and exists (
+      select from anchor.vectors as v where (v.workspace_id, v.space) = (v_workspace, s.space)
+      offset anchor._exact_scan_limit()
+    );
+end
+$$;
+
+comment on function anchor.vector_upkeep is
+'The next statement that the workspace''s vector indexes need, or null. It builds or drops one without blocking writes,
+which no function can do, so the caller runs it: in psql, with \gexec.';
+
 -- Frozen from sql/functions/50_memories/_numbered_lines.sql
 -- The visible lines of a memory or document, from a line on. Each entry takes at least one line.
 create or replace function anchor._numbered_lines(document_id integer, from_line integer, most_entries integer)
@@ -3577,7 +4105,11 @@ snapshot_chars is given, the memories in a MEMORY.md of that size. types names c
 -- Frozen from sql/functions/90_status/_queues.sql
 create or replace function anchor._queues() returns jsonb
 language sql stable as $$
-  select '{}'::jsonb
+  select jsonb_strip_nulls(jsonb_build_object('embedding', min(waiting.count)))
+  from anchor.vector_spaces as s, lateral (
+    select count(*) from anchor.vector_queue as q where q.workspace_id = s.workspace_id and q.space = s.space
+  ) as waiting
+  where s.workspace_id = anchor._scope()
 $$;
 
 -- Frozen from sql/functions/90_status/memory_status.sql

@@ -33,6 +33,7 @@ _SETTINGS = {
     "fsync": "on",
     "shared_buffers": "256MB",
     "work_mem": "16MB",
+    "maintenance_work_mem": "512MB",  # A vector index that fits is built many times faster.
     "random_page_cost": "1.1",
     "jit": "off",
     "dynamic_shared_memory_type": "mmap",  # /dev/shm is tiny in containers, and emptied at logout by systemd

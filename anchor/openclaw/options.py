@@ -40,6 +40,12 @@ class Options(_Section):
     """A PostgreSQL URL, in place of ANCHOR_DATABASE_URL."""
     postgres: PostgresConfig | None = Field(None, repr=False)
     """The database, field by field. With neither this nor a URL, Anchor runs a private one."""
+    embeddings: str | None = Field(None, min_length=1)
+    """In place of ANCHOR_EMBEDDINGS: `off`, a model's name on Hugging Face, a folder, or a URL."""
+    embeddings_model: str | None = None
+    """The model to ask that endpoint for."""
+    embeddings_key: str | None = Field(None, repr=False)
+    """That endpoint's API key."""
     bank_id: str | None = Field(None, min_length=1)
     """A name for the memory, to share it between agents and machines. Unset, each workspace has its own."""
     bank_id_prefix: str | None = Field(None, min_length=1)
@@ -113,8 +119,16 @@ class Options(_Section):
 
     def connect(self, workspace_dir: Path) -> "Memory":
         from anchor.memory import connect
+        from anchor.semantic.config import named_embedder
 
         scope = self.scope(workspace_dir)
+        embeddings = self.embeddings and (
+            named_embedder(self.embeddings, self.embeddings_model, self.embeddings_key) or "off"
+        )
         return connect(
-            self.database_url, postgres=self.postgres, user=scope["user"], workspace=scope["workspace"]
+            self.database_url,
+            postgres=self.postgres,
+            user=scope["user"],
+            workspace=scope["workspace"],
+            embeddings=embeddings,
         )

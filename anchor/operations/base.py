@@ -101,6 +101,8 @@ class Operation(Generic[Out]):
     """The output's field for the rows of a set-returning function."""
     tool: bool = False
     """Whether the model is offered it by default."""
+    embeds: str = ""
+    """The input whose vector the function takes as `embedding`, when there is an embedding model."""
 
 
 def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what: str) -> In:

@@ -1,6 +1,7 @@
 """The workspace as a whole."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
@@ -11,6 +12,12 @@ class Nothing(Input):
     pass
 
 
+class SemanticStatus(Output):
+    state: Literal["off", "indexing", "ready", "failing"] = "off"
+    model: str | None = None
+    detail: str | None = None
+
+
 class Status(Output):
     counts: dict[str, int]
     last_capture_at: datetime | None
@@ -18,6 +25,7 @@ class Status(Output):
     last_injection_at: datetime | None
     skips: dict[str, int]
     queues: dict[str, int]
+    semantic: SemanticStatus = Field(default_factory=SemanticStatus)
     warnings: list[str]
 
 

@@ -1,0 +1,1 @@
+"""Search by meaning: embeddings are made here, and ranked in SQL."""

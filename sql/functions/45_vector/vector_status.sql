@@ -1,0 +1,26 @@
+create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
+language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_space integer;
+begin
+  pgvector := anchor._use_pgvector();
+  select max(s.space) into v_space from anchor.vector_spaces as s
+  where s.workspace_id = v_workspace and s.model = vector_status.model;
+  select count(*) into waiting from (
+    select from anchor.vector_queue as q where q.workspace_id = v_workspace and q.space = v_space
+    union all
+    select from anchor.entries as e where e.workspace_id = v_workspace and v_space is null and e.forgotten_at is null
+    limit case when anchor._reads_all() and not pg_is_in_recovery() then 1000 else 0 end
+  ) as w;
+  speakers := array(
+    select distinct v.speaker
+    from (select v.speaker from anchor._visible as v order by v.document_id desc, v.position desc limit 200) as v
+    where v.speaker <> ''
+  );
+end
+$$;
+
+comment on function anchor.vector_status is
+'What a client needs before it embeds a query: whether pgvector is there, how many entries wait for this model (it
+counts up to 1,000), and the recent speakers, whose names are better left out of the text.';
