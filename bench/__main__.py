@@ -18,7 +18,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "latency": latency.measure,
     "pruning": latency.measure_pruning,
 }
-MODES = ("keyword",)
+MODES = ("keyword", "hybrid")
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 

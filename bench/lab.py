@@ -12,7 +12,9 @@ import psycopg
 
 import anchor
 from anchor.memory import Memory
+from anchor.semantic.config import DEFAULT_MODEL
 from bench.corpus import DataSets, Haystack, Message
+from bench.embeddings import CachedEmbedder, serve
 from bench.measures import Hit
 
 USER = "bench"
@@ -46,12 +48,30 @@ class Lab:
     def sql(self) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, autocommit=True)
 
+    @cached_property
+    def _endpoint(self) -> str:
+        return serve(CachedEmbedder(timed={question.text for question in self.haystack.questions}))
+
     def embeddings_url(self, mode: str) -> str | None:
-        return None
+        return self._endpoint if mode == "hybrid" else None
 
     def connect(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
         url = psycopg.conninfo.make_conninfo(self.url, options=settings)
-        return anchor.connect(url, user=USER, workspace=workspace, time_zone="UTC")
+        model = DEFAULT_MODEL if mode == "hybrid" else "off"
+        return anchor.connect(url, user=USER, workspace=workspace, time_zone="UTC", embeddings=model)
+
+    def open(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
+        """With nothing left to index. Stored texts take their vectors from the cache; queries never do."""
+        if mode == "hybrid":
+            with anchor.connect(
+                self.url, user=USER, workspace=workspace, embeddings=CachedEmbedder()
+            ) as memory:
+                memory.sync()
+        memory = self.connect(workspace, mode, settings=settings)
+        memory.sync()
+        if mode == "hybrid" and (semantic := memory.status().semantic).state != "ready":
+            raise RuntimeError(f"The semantic layer is not ready: {semantic}")
+        return memory
 
     def fill(self, workspace: str, messages: Iterable[Message]) -> float:
         """Store the messages, unless a run in this folder has already. Returns the seconds that it took."""
@@ -65,9 +85,7 @@ class Lab:
 
     def open_haystack(self, size: int, mode: str = "keyword", *, settings: str = "") -> Memory:
         self.fill(f"haystack-{size}", self.haystack.messages(size))
-        memory = self.connect(f"haystack-{size}", mode, settings=settings)
-        memory.call("sync", {})
-        return memory
+        return self.open(f"haystack-{size}", mode, settings=settings)
 
 
 def retain(memory: Memory, messages: Iterable[Message]) -> float:

@@ -35,8 +35,7 @@ def _answers(lab: Lab, workspace: str, talk: Conversation) -> Iterator[tuple[str
     queries = [question.text for question in talk.questions]
     lab.fill(workspace, talk.messages)
     for mode in lab.modes:
-        with lab.connect(workspace, mode) as memory:
-            memory.call("sync", {})
+        with lab.open(workspace, mode) as memory:
             yield f"Anchor {mode}", [search(memory, query, HITS_FOR_SHOWN_RECALL) for query in queries]
     if not lab.peers:
         return
