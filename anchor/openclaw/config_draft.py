@@ -62,11 +62,12 @@ class ConfigDraft:
             self.revert()
             raise
 
-    def revert(self) -> None:
-        """Take back `save`."""
+    def revert(self) -> bool:
+        """Take back `save`, except in a file that was edited since. Returns whether all is as it was."""
         for path in self.changed:
             if path.exists() and read_exactly(path) == self._edited[path]:
                 replace_file(path, self._saved[path])
+        return all(not path.exists() or read_exactly(path) == self._saved[path] for path in self.changed)
 
     def _edit(self, keys: Keys, value: Any, edit: Callable[[str, Keys], str]) -> None:
         if self.get(keys) == value:

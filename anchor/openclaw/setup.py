@@ -144,10 +144,12 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
         if verify and (copied or draft.changed):
             _verify(say)
     except BaseException:
-        draft.revert()
-        earlier_journal.save()
-        if not had_plugin:
-            plugin_copy.remove()
+        if draft.revert():
+            earlier_journal.save()
+            if not had_plugin:
+                plugin_copy.remove()
+        else:
+            say("The configuration was edited meanwhile, and stays. `--undo` takes back setup's part.")
         raise
     say("Configuration: Anchor has the memory slot and its hook permission; memory-core is off.")
 
@@ -160,7 +162,7 @@ def _verify(say: Say) -> None:
     if fault := host_check.find_fault():
         raise AnchorError(
             "configuration",
-            f"OpenClaw did not load the plugin, so its configuration was put back. It says:\n{fault}\n"
+            f"Setup was taken back, because OpenClaw did not load the plugin. It says:\n{fault}\n"
             "Correct that and run setup again, or skip this check with --no-verify.",
         )
 

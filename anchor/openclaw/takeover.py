@@ -141,8 +141,8 @@ def _swap_for_stub(workspace: Path, imported: _Stamp, result: Takeover) -> None:
 
 def _slot_was_given_back() -> bool:
     """After an undo, a gateway that still runs the plugin must not empty the restored file."""
-    config = host_config.read_config()
-    return bool(config) and host_config.lookup(config, "plugins", "slots", "memory") != host_config.PLUGIN_ID
+    slot = host_config.lookup(host_config.read_config(), "plugins", "slots", "memory")
+    return host_config.config_path().exists() and slot != host_config.PLUGIN_ID
 
 
 def _stamp(path: Path) -> _Stamp | None:

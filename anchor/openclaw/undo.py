@@ -61,9 +61,8 @@ def _restore_files(config: host_config.Config, say: Say) -> None:
         for agent, workspace in host_config.agent_workspaces(config).items():
             with pinning.agent_memory(options, workspace) as memory:
                 written = write_back(memory, workspace)
-            say(
-                f"Agent {agent}: {written.memories} memories and {written.notes} daily notes go to {workspace}."
-            )
+            counts = f"{written.memories} memories and {written.notes} daily notes"
+            say(f"Agent {agent}: wrote {counts} to {workspace}.")
             for remark in written.remarks:
                 say(f"  {remark}")
     except (AnchorError, OSError) as error:
