@@ -108,6 +108,7 @@ def test_transcripts_of_older_hosts_are_imported(start, tmp_path):
     for item in (said("The quince is ripe."), said("The quince is secret.", channel="slack")):
         lines.append({"type": "message", "id": item["entryId"], "message": item["message"]})
     (folder / "old.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    (folder / "sessions.json").write_text(json.dumps({"agent:main:main": {"sessionId": "old"}}))
     plugin = start(excludeProviders=["slack"])
     plugin.ask("import_transcripts", stateDir=str(tmp_path))
     assert plugin.found("quince") == ["The quince is ripe."]
