@@ -5,6 +5,8 @@ from typing import Literal
 Code = Literal[
     "invalid_input",
     "too_large",
+    "unauthorized",
+    "rate_limited",
     "forbidden",
     "not_found",
     "conflict",

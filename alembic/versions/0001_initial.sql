@@ -25,6 +25,29 @@ comment on table anchor.workspaces is 'The names of the current user''s workspac
 alter table anchor.workspaces enable row level security, force row level security;
 create policy scope on anchor.workspaces using (user_id = (select anchor._user()));
 
+-- Frozen from sql/schema/12_keys.sql
+create table anchor.keys (
+  user_id uuid not null default anchor._user(),
+  id uuid not null default gen_random_uuid(),
+  created_at timestamptz not null default now(),
+  expires_at timestamptz,
+  revoked_at timestamptz,
+  digest text collate "C" not null,
+  user_name text not null,
+  name text,
+  permission text not null check (permission in ('read', 'write', 'admin')),
+  workspaces text[] not null,
+  scopes text[],
+  primary key (user_id, digest)
+);
+comment on table anchor.keys is 'The keys to a user''s workspaces. A key begins with the user''s id, which is how its row is found.';
+comment on column anchor.keys.digest is 'The key''s SHA-256, in hex. The key itself is not kept.';
+comment on column anchor.keys.workspaces is 'Names, or * for all. The first is the default.';
+comment on column anchor.keys.scopes is 'Null for a key that no scopes limit.';
+
+alter table anchor.keys enable row level security, force row level security;
+create policy scope on anchor.keys using (user_id = (select anchor._user()));
+
 -- Frozen from sql/schema/20_entries.sql
 create sequence anchor.document_ids as integer;
 
@@ -80,6 +103,7 @@ create table anchor.entries (
   title text,
   content text,
   primary key (workspace_id, id),
+  constraint what_has_scopes_is_not_shared check (not (shared and starts_with(audience, 'scope:'))),
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );
 comment on table anchor.entries is 'Every memory, message and block of a note. Hand edits are audited and indexed.';
@@ -490,14 +514,37 @@ language sql stable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/10_scope/_audience_of.sql
+-- What is written with scopes has an audience of its own, such as scope:shop,work/owner.
 create or replace function anchor._audience_of(caller jsonb) returns text
-language sql immutable parallel safe as $$
+language sql stable parallel safe as $$
   select coalesce(
-    'group:' || (caller ->> 'group'),
-    case when caller -> 'owner' = 'true' then 'owner' end,
-    'sender:' || (caller ->> 'sender'),
+    coalesce('scope:' || nullif(current_setting('anchor.scopes', true), '') || '/', '') || coalesce(
+      'group:' || (caller ->> 'group'),
+      case when caller -> 'owner' = 'true' then 'owner' end,
+      'sender:' || (caller ->> 'sender')
+    ),
     'nobody'
   )
+$$;
+
+-- Frozen from sql/functions/10_scope/_audiences.sql
+-- What a caller reads who does not read all: its own audience, without scopes and with any of those it holds.
+create or replace function anchor._audiences() returns text[]
+language plpgsql stable parallel safe as $$
+declare
+  v_own text := anchor._unscoped(anchor._audience());
+  v_scopes text[] := anchor._scopes();
+begin
+  if v_scopes is null then
+    return array[v_own];
+  end if;
+  return v_own || array(
+    select 'scope:' || string_agg(s.name, ',' order by s.n) || '/' || v_own
+    from generate_series(1, (1 << cardinality(v_scopes)) - 1) as subset, unnest(v_scopes) with ordinality as s (name, n)
+    where subset >> (s.n::integer - 1) & 1 = 1
+    group by subset
+  );
+end
 $$;
 
 -- Frozen from sql/functions/10_scope/_begin_write.sql
@@ -617,6 +664,12 @@ language sql stable as $$
   end
 $$;
 
+-- Frozen from sql/functions/10_scope/_scopes.sql
+create or replace function anchor._scopes() returns text[]
+language sql stable parallel safe as $$
+  select string_to_array(nullif(current_setting('anchor.scopes', true), ''), ',')
+$$;
+
 -- Frozen from sql/functions/10_scope/_session_allowed.sql
 -- The host's own session-visibility rules, which narrow the audience further.
 create or replace function anchor._session_allowed(caller jsonb, agent text, session_key text) returns boolean
@@ -634,6 +687,7 @@ language plpgsql volatile as $$
 declare
   v_user uuid := anchor._digest(_set_scope.user_name);
   v_workspace uuid;
+  v_scopes text[];
   v_attempt integer := 0;
   v_unused text;
 begin
@@ -644,14 +698,21 @@ begin
   v_unused := set_config('anchor.user_id', v_user::text, is_local)
     || set_config('anchor.user_name', _set_scope.user_name, is_local)
     || set_config('anchor.workspace_name', _set_scope.workspace, is_local)
-    || set_config('anchor.caller', coalesce(caller::text, ''), is_local)
+    || set_config('anchor.caller', coalesce(caller::text, ''), is_local);
+  if caller ? 'scopes' then
+    v_scopes := anchor._sorted_scopes(array(select jsonb_array_elements_text(caller -> 'scopes')));
+  end if;
+  if caller ? 'key' then
+    v_scopes := anchor._check_key(caller, _set_scope.workspace, v_scopes);
+  end if;
+  v_unused := set_config('anchor.scopes', coalesce(array_to_string(v_scopes, ','), ''), is_local)
     || set_config('anchor.audience', anchor._audience_of(anchor._caller()), is_local);
 
   select w.workspace_id into v_workspace
   from anchor.workspaces as w
   where w.user_id = v_user and w.name = _set_scope.workspace;
   while v_workspace is null loop
-    v_workspace := anchor._digest(v_user::text || v_attempt::text || '/' || _set_scope.workspace);
+    v_workspace := anchor._under(v_user, anchor._digest(v_attempt::text || '/' || _set_scope.workspace));
     if exists (select from anchor.workspaces as w where w.workspace_id = v_workspace and w.name <> _set_scope.workspace) then
       v_workspace := null;
       v_attempt := v_attempt + 1;
@@ -661,10 +722,37 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/10_scope/_sorted_scopes.sql
+-- Scopes in the one form that audiences spell them in; null for none. A reader has an audience for each subset.
+create or replace function anchor._sorted_scopes(scopes text[]) returns text[]
+language plpgsql stable as $$
+declare
+  v_sorted text[] := array(select distinct s collate "C" from unnest(scopes) as s order by 1);
+begin
+  if cardinality(v_sorted) > 6 or exists (select from unnest(v_sorted) as s where (s ~ '^[a-z0-9][a-z0-9_.:-]{0,63}$') is not true) then
+    perform anchor._refuse('invalid_input', 'these scopes cannot be used',
+      'Give up to 6, each of up to 64 lower-case letters, digits and _ . : -');
+  end if;
+  return nullif(v_sorted, '{}');
+end
+$$;
+
 -- Frozen from sql/functions/10_scope/_time_zone.sql
 create or replace function anchor._time_zone() returns text
 language sql stable parallel safe as $$
   select coalesce(anchor._caller() ->> 'timeZone', current_setting('TimeZone'))
+$$;
+
+-- Frozen from sql/functions/10_scope/_under.sql
+-- A workspace's id begins as its user's does. That is how a tenant's policy keeps it out of others' index ranges.
+create or replace function anchor._under(user_id uuid, id uuid) returns uuid
+language sql immutable parallel safe
+return encode(substr(uuid_send(user_id), 1, 10) || substr(uuid_send(id), 11), 'hex')::uuid;
+
+-- Frozen from sql/functions/10_scope/_unscoped.sql
+create or replace function anchor._unscoped(audience text) returns text
+language sql immutable parallel safe as $$
+  select case when starts_with(audience, 'scope:') then substr(audience, strpos(audience, '/') + 1) else audience end
 $$;
 
 -- Frozen from sql/functions/10_scope/enter_scope.sql
@@ -704,7 +792,7 @@ begin
     perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
   end if;
   select w.workspace_id into v_previous from anchor.workspaces as w
-  where w.user_id = anchor._user() and w.name = previous and w.workspace_id <> v_interim;
+  where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(previous) and w.workspace_id <> v_interim;
   if v_previous is null then
     perform anchor._refuse('not_found', format('this user has no other workspace named %L', previous),
       'Give the folder''s old path exactly as it was; anchor.workspaces lists the names.');
@@ -739,6 +827,155 @@ comment on function anchor.use_scope is
 'Chooses the user and workspace for the rest of this session, and returns the workspace''s id.
 Without a caller you are the owner in private. To see what someone else would:
   select anchor.use_scope(''ana'', ''home'', ''{"sender": "telegram:222"}'');';
+
+-- Frozen from sql/functions/12_keys/_check_key.sql
+-- Refuses what the caller's key does not allow, and returns the scopes that the call then has.
+create or replace function anchor._check_key(caller jsonb, workspace text, scopes text[]) returns text[]
+language plpgsql stable as $$
+declare
+  v_key anchor.keys := anchor._live_key(anchor._user(), caller #>> '{key,digest}');
+  v_needed text := caller #>> '{key,needs}';
+  v_levels constant text[] := '{read,write,admin}';
+begin
+  if (array_position(v_levels, v_key.permission) >= array_position(v_levels, v_needed)) is not true then
+    perform anchor._refuse('forbidden', format('this needs %s permission, and the key has %s', v_needed, v_key.permission),
+      format('Use a key from: anchor key create --permission %s', v_needed));
+  elsif not v_key.workspaces && array[workspace, '*'] then
+    perform anchor._refuse('forbidden', 'the key is not for this workspace', 'Use one of its own, or another key.');
+  elsif not scopes <@ v_key.scopes then
+    perform anchor._refuse('forbidden', 'the key does not hold these scopes',
+      format('Choose among: %s.', array_to_string(v_key.scopes, ', ')));
+  end if;
+  return coalesce(scopes, v_key.scopes);
+end
+$$;
+
+-- Frozen from sql/functions/12_keys/_key.sql
+-- The key that this call came with. All its fields are null on a direct connection.
+create or replace function anchor._key() returns anchor.keys
+language sql stable as $$
+  select k from anchor.keys as k where k.user_id = anchor._user() and k.digest = anchor._caller() #>> '{key,digest}'
+$$;
+
+-- Frozen from sql/functions/12_keys/_key_reaches.sql
+-- For operations that name another workspace than the current one.
+create or replace function anchor._key_reaches(workspace text) returns boolean
+language sql stable as $$
+  select coalesce((anchor._key()).workspaces && array[workspace, '*'], true)
+$$;
+
+-- Frozen from sql/functions/12_keys/_live_key.sql
+create or replace function anchor._live_key(user_id uuid, digest text) returns anchor.keys
+language plpgsql stable as $$
+declare
+  v_key anchor.keys;
+begin
+  select k.* into v_key from anchor.keys as k where k.user_id = _live_key.user_id and k.digest = _live_key.digest;
+  if not found or v_key.revoked_at is not null or v_key.expires_at <= statement_timestamp() then
+    raise exception 'the key is %', case when not found then 'unknown' when v_key.revoked_at is null then 'expired' else 'revoked' end
+      using errcode = 'AN010', hint = 'Make one with: anchor key create';
+  end if;
+  return v_key;
+end
+$$;
+
+-- Frozen from sql/functions/12_keys/_may_manage.sql
+-- A call makes, lists and revokes only keys that give no more than it has itself.
+create or replace function anchor._may_manage(other anchor.keys) returns boolean
+language sql stable as $$
+  select anchor._unscoped(anchor._audience()) = 'owner'
+    and (anchor._scopes() is null or coalesce(other.scopes <@ anchor._scopes(), false))
+    and (own.id is null or (
+      ('*' = any (own.workspaces) or other.workspaces <@ own.workspaces)
+      and coalesce(other.expires_at, 'infinity') <= coalesce(own.expires_at, 'infinity')
+    ))
+  from anchor._key() as own
+$$;
+
+-- Frozen from sql/functions/12_keys/find_key.sql
+create or replace function anchor.find_key(user_id uuid, digest text) returns json
+language plpgsql volatile set search_path = '' as $$
+begin
+  perform set_config('anchor.user_id', user_id::text, true);
+  return to_json(anchor._live_key(user_id, digest));
+end
+$$;
+
+comment on function anchor.find_key is
+'Tells a server whose key this is. It grants nothing: enter_scope checks the key again in every call.';
+
+-- Frozen from sql/functions/12_keys/key_create.sql
+create or replace function anchor.key_create(
+  permission text, name text default null, workspaces text[] default null, scopes text[] default null,
+  expires_at timestamptz default null, out id uuid, out key text
+)
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_key anchor.keys;
+begin
+  perform anchor._scope();
+  if expires_at <= now() then
+    perform anchor._refuse('invalid_input', 'the key would have expired already', 'Give a time in the future.');
+  end if;
+  v_key.workspaces := nullif(workspaces, '{}');
+  if coalesce(v_key.workspaces[1], '*') = '*' then
+    v_key.workspaces := current_setting('anchor.workspace_name') || v_key.workspaces;
+  end if;
+  v_key.scopes := coalesce(anchor._sorted_scopes(scopes), anchor._scopes());
+  v_key.expires_at := coalesce(expires_at, (anchor._key()).expires_at);
+  if not anchor._may_manage(v_key) then
+    perform anchor._refuse('forbidden', 'a new key cannot give more than its maker has',
+      'Ask as the owner, and keep to your own workspaces, scopes and expiry.');
+  end if;
+
+  -- Two random UUIDs are 244 bits from the server's strong generator.
+  key := 'anc_' || translate(
+    encode(uuid_send(anchor._user()) || uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()), 'base64'), '+/', '-_'
+  );
+  insert into anchor.keys as k (digest, user_name, name, permission, workspaces, scopes, expires_at)
+  values (
+    encode(sha256(convert_to(key, 'UTF8')), 'hex'), current_setting('anchor.user_name'), name, permission,
+    v_key.workspaces, v_key.scopes, v_key.expires_at
+  )
+  returning k.id into id;
+end
+$$;
+
+comment on function anchor.key_create is
+'Makes a read, write or admin key for anchor serve, and shows it this once. It belongs to the current user, and to
+the current workspace unless others are named (* for all).
+  select key from anchor.key_create(''write'', ''laptop'');';
+
+-- Frozen from sql/functions/12_keys/key_list.sql
+create or replace function anchor.key_list()
+returns table (
+  id uuid, name text, user_name text, permission text, workspaces text[], scopes text[],
+  created_at timestamptz, expires_at timestamptz, revoked_at timestamptz
+)
+language sql stable set search_path = '' as $$
+  select k.id, k.name, k.user_name, k.permission, k.workspaces, k.scopes, k.created_at, k.expires_at, k.revoked_at
+  from anchor.keys as k
+  where anchor._scope() is not null and k.user_id = anchor._user() and anchor._may_manage(k)
+  order by k.created_at, k.id
+$$;
+
+comment on function anchor.key_list is 'The current user''s keys, oldest first, without their secrets.';
+
+-- Frozen from sql/functions/12_keys/key_revoke.sql
+create or replace function anchor.key_revoke(id uuid, out revoked_at timestamptz)
+language plpgsql volatile set search_path = '' as $$
+begin
+  perform anchor._scope();
+  update anchor.keys as k set revoked_at = coalesce(k.revoked_at, now())
+  where k.user_id = anchor._user() and k.id = key_revoke.id and anchor._may_manage(k)
+  returning k.revoked_at into revoked_at;
+  if not found then
+    perform anchor._refuse('not_found', 'there is no such key', 'See: anchor key list');
+  end if;
+end
+$$;
+
+comment on function anchor.key_revoke is 'Ends a key. Every server refuses its very next call.';
 
 -- Frozen from sql/functions/15_text/_chunks.sql
 create or replace function anchor._chunks(content text) returns text[]
@@ -1123,7 +1360,7 @@ create or replace function anchor._attributed(
 ) returns text
 language sql immutable parallel safe as $$
   select case
-    when audience = 'owner' then value
+    when anchor._unscoped(audience) = 'owner' then value
     else '[' || anchor._said_by(audience, from_owner, null, speaker, sender) || '] ' || value
   end
 $$;
@@ -1364,7 +1601,7 @@ select e.*, coalesce(d.path, anchor._memory_path(e.id)) as path, d.agent, d.sess
 from anchor.entries as e
 left join anchor.documents as d on d.workspace_id = e.workspace_id and d.document_id = e.document_id
 where e.workspace_id = (select anchor._scope())
-  and (e.shared or (select anchor._audience()) in ('owner', e.audience))
+  and ((select anchor._reads_all()) or e.shared or e.audience = any ((select anchor._audiences())::text[]))
   and (e.corpus <> 'sessions' or anchor._session_allowed((select anchor._caller()), d.agent, d.session_key));
 
 create or replace view anchor._visible with (security_invoker) as
@@ -1404,7 +1641,7 @@ begin
     -- The caller's own key comes before a shared one of the same name.
     return query
     select r.* from anchor._readable as r
-    where r.canonical_key = btrim(lookup) and r.forgotten_at is null and (r.audience = anchor._audience() or r.shared)
+    where r.canonical_key = btrim(lookup) and r.forgotten_at is null and (r.audience = any (anchor._audiences()) or r.shared)
     order by r.audience = anchor._audience() desc, r.id
     limit 1;
   end if;
@@ -1436,7 +1673,7 @@ language sql immutable parallel safe as $$
       when role = 'assistant' then coalesce(' (to ' || sender || ')', '')
       else ' (' || coalesce(sender || ', ', '') || 'not the owner)'
     end
-    || case when starts_with(audience, 'group:') then ' in ' || substr(audience, 7) else '' end
+    || case when starts_with(anchor._unscoped(audience), 'group:') then ' in ' || substr(anchor._unscoped(audience), 7) else '' end
   ), '<>[]"', '()()''')
 $$;
 
@@ -1988,7 +2225,7 @@ declare
   v_languages regdictionary[];
 begin
   q.workspace_id := anchor._scope();
-  q.audiences := case when not anchor._reads_all() then array[anchor._audience(), '*'] end;
+  q.audiences := case when not anchor._reads_all() then anchor._audiences() || '{*}' end;
   select sum(m.passages), array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
   into q.passages, v_languages
   from (
@@ -3486,6 +3723,7 @@ declare
   v_half bytea := sha256(convert_to(v_path, 'UTF8'));
   v_caller jsonb := anchor._caller();
   v_trusted boolean := anchor._reads_all();
+  v_relays boolean := anchor._unscoped(anchor._audience()) = 'owner';
   v_machine text := anchor._machine_turn(coalesce(session_key, session), trigger);
   v_arrivals anchor._arrival[];
   v_reasons text[];
@@ -3499,7 +3737,7 @@ begin
 
   with sorted as materialized (
     select m.id, m.role, m.speaker, m.at, m.origin,
-      case when v_trusted then coalesce(m.caller, v_caller) else v_caller end as caller,
+      case when v_relays then coalesce(m.caller, v_caller) else v_caller end as caller,
       case when anchor._within('the length of a message', length(m.text), 200000) then anchor._clean_message(m.text) end as content
     from jsonb_to_recordset(messages) as m (id text, role text, text text, speaker text, at timestamptz, origin text, caller jsonb)
   ),

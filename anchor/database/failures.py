@@ -15,6 +15,7 @@ _RAISED_BY_OUR_SQL: dict[str, Code] = {
     "AN006": "no_scope",
     "AN007": "schema_version",
     "AN008": "configuration",
+    "AN010": "unauthorized",
 }
 
 _UPGRADE = (

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
 from pydantic.alias_generators import to_camel
+from pydantic.json_schema import SkipJsonSchema
 
 from anchor.errors import AnchorError
 from anchor.masking import mask
@@ -82,6 +83,8 @@ class Caller(Input):
     visible_sessions: list[str] | None = Field(None, description="The only session keys it may read.")
     only_agent: bool | None = Field(None, description="It may read only its own agent's sessions.")
     time_zone: Name | None = None
+    scopes: list[Name] | None = Field(None, description="Write with these, and read no other scopes.")
+    key: SkipJsonSchema[dict[str, str] | None] = None  # a server's own addition, for SQL to check
 
 
 In = TypeVar("In", bound=Input)

@@ -27,6 +27,11 @@ def statement(function: str, rows: str | None, names: tuple[str, ...]) -> str:
 
 
 def _parameter(name: str, value: Any) -> Any:
-    if isinstance(value, str) or name in ("tags", "types"):  # the text[] arguments; other lists are jsonb
+    if isinstance(value, str) or name in (
+        "tags",
+        "types",
+        "workspaces",
+        "scopes",
+    ):  # the text[] arguments; other lists are jsonb
         return value
     return to_json(value).decode()

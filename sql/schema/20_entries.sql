@@ -52,6 +52,7 @@ create table anchor.entries (
   title text,
   content text,
   primary key (workspace_id, id),
+  constraint what_has_scopes_is_not_shared check (not (shared and starts_with(audience, 'scope:'))),
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );
 comment on table anchor.entries is 'Every memory, message and block of a note. Hand edits are audited and indexed.';

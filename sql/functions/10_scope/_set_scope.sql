@@ -6,6 +6,7 @@ language plpgsql volatile as $$
 declare
   v_user uuid := anchor._digest(_set_scope.user_name);
   v_workspace uuid;
+  v_scopes text[];
   v_attempt integer := 0;
   v_unused text;
 begin
@@ -16,14 +17,21 @@ begin
   v_unused := set_config('anchor.user_id', v_user::text, is_local)
     || set_config('anchor.user_name', _set_scope.user_name, is_local)
     || set_config('anchor.workspace_name', _set_scope.workspace, is_local)
-    || set_config('anchor.caller', coalesce(caller::text, ''), is_local)
+    || set_config('anchor.caller', coalesce(caller::text, ''), is_local);
+  if caller ? 'scopes' then
+    v_scopes := anchor._sorted_scopes(array(select jsonb_array_elements_text(caller -> 'scopes')));
+  end if;
+  if caller ? 'key' then
+    v_scopes := anchor._check_key(caller, _set_scope.workspace, v_scopes);
+  end if;
+  v_unused := set_config('anchor.scopes', coalesce(array_to_string(v_scopes, ','), ''), is_local)
     || set_config('anchor.audience', anchor._audience_of(anchor._caller()), is_local);
 
   select w.workspace_id into v_workspace
   from anchor.workspaces as w
   where w.user_id = v_user and w.name = _set_scope.workspace;
   while v_workspace is null loop
-    v_workspace := anchor._digest(v_user::text || v_attempt::text || '/' || _set_scope.workspace);
+    v_workspace := anchor._under(v_user, anchor._digest(v_attempt::text || '/' || _set_scope.workspace));
     if exists (select from anchor.workspaces as w where w.workspace_id = v_workspace and w.name <> _set_scope.workspace) then
       v_workspace := null;
       v_attempt := v_attempt + 1;

@@ -4,7 +4,7 @@ select e.*, coalesce(d.path, anchor._memory_path(e.id)) as path, d.agent, d.sess
 from anchor.entries as e
 left join anchor.documents as d on d.workspace_id = e.workspace_id and d.document_id = e.document_id
 where e.workspace_id = (select anchor._scope())
-  and (e.shared or (select anchor._audience()) in ('owner', e.audience))
+  and ((select anchor._reads_all()) or e.shared or e.audience = any ((select anchor._audiences())::text[]))
   and (e.corpus <> 'sessions' or anchor._session_allowed((select anchor._caller()), d.agent, d.session_key));
 
 create or replace view anchor._visible with (security_invoker) as

@@ -23,7 +23,7 @@ begin
     -- The caller's own key comes before a shared one of the same name.
     return query
     select r.* from anchor._readable as r
-    where r.canonical_key = btrim(lookup) and r.forgotten_at is null and (r.audience = anchor._audience() or r.shared)
+    where r.canonical_key = btrim(lookup) and r.forgotten_at is null and (r.audience = any (anchor._audiences()) or r.shared)
     order by r.audience = anchor._audience() desc, r.id
     limit 1;
   end if;

@@ -10,6 +10,6 @@ language sql immutable parallel safe as $$
       when role = 'assistant' then coalesce(' (to ' || sender || ')', '')
       else ' (' || coalesce(sender || ', ', '') || 'not the owner)'
     end
-    || case when starts_with(audience, 'group:') then ' in ' || substr(audience, 7) else '' end
+    || case when starts_with(anchor._unscoped(audience), 'group:') then ' in ' || substr(anchor._unscoped(audience), 7) else '' end
   ), '<>[]"', '()()''')
 $$;

@@ -8,7 +8,7 @@ declare
   v_languages regdictionary[];
 begin
   q.workspace_id := anchor._scope();
-  q.audiences := case when not anchor._reads_all() then array[anchor._audience(), '*'] end;
+  q.audiences := case when not anchor._reads_all() then anchor._audiences() || '{*}' end;
   select sum(m.passages), array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
   into q.passages, v_languages
   from (

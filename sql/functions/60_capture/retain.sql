@@ -10,6 +10,7 @@ declare
   v_half bytea := sha256(convert_to(v_path, 'UTF8'));
   v_caller jsonb := anchor._caller();
   v_trusted boolean := anchor._reads_all();
+  v_relays boolean := anchor._unscoped(anchor._audience()) = 'owner';
   v_machine text := anchor._machine_turn(coalesce(session_key, session), trigger);
   v_arrivals anchor._arrival[];
   v_reasons text[];
@@ -23,7 +24,7 @@ begin
 
   with sorted as materialized (
     select m.id, m.role, m.speaker, m.at, m.origin,
-      case when v_trusted then coalesce(m.caller, v_caller) else v_caller end as caller,
+      case when v_relays then coalesce(m.caller, v_caller) else v_caller end as caller,
       case when anchor._within('the length of a message', length(m.text), 200000) then anchor._clean_message(m.text) end as content
     from jsonb_to_recordset(messages) as m (id text, role text, text text, speaker text, at timestamptz, origin text, caller jsonb)
   ),

@@ -1,0 +1,1 @@
+"""Anchor over HTTP and MCP."""

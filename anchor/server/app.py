@@ -1,0 +1,60 @@
+"""The ASGI application. It keeps nothing that another server would need."""
+
+from functools import cache, partial
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from anchor.database import REVISION
+from anchor.errors import AnchorError
+from anchor.memory import Memory
+from anchor.operations import OPERATIONS
+from anchor.server.gate import Gate
+from anchor.server.metrics import Measured
+from anchor.server.openapi import describe
+from anchor.server.wire import Door, refuse, respond
+
+
+def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starlette:
+    """`memory` gives the database. Each key chooses its own user and workspace."""
+    door, registry, description = (
+        Door(Gate(memory), rate_limit, max_body_bytes),
+        CollectorRegistry(),
+        cache(describe),
+    )
+
+    async def operate(name: str, request: Request) -> Response:
+        access = await door.enter(request)
+        return respond(await door.call(request, access, name, await door.body(request)))
+
+    async def health(request: Request) -> Response:
+        probe = "select anchor.enter_scope('health', 'health', null, %s)"
+        try:
+            await door.blocking(memory.database.fetch_value, probe, (REVISION,))
+        except AnchorError as error:
+            return respond({"status": "degraded", "code": error.code}, 503)
+        return respond({"status": "ok"})
+
+    async def metrics(request: Request) -> Response:
+        await door.enter(request, verify=True)
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    async def openapi(request: Request) -> Response:
+        return respond(description())
+
+    routes = [
+        *(Route(f"/v1/{name}", partial(operate, name), methods=["POST"]) for name in OPERATIONS),
+        Route("/health", health),
+        Route("/metrics", metrics),
+        Route("/openapi.json", openapi),
+    ]
+    return Starlette(
+        routes=routes,
+        middleware=[Middleware(Measured, registry)],
+        exception_handlers=dict.fromkeys((AnchorError, HTTPException, ClientDisconnect, Exception), refuse),
+    )

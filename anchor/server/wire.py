@@ -1,0 +1,125 @@
+"""What every route does with a request: its key, limits, headers and body, and errors as JSON."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+from urllib.parse import unquote_to_bytes
+
+import limits
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from anchor.errors import AnchorError
+from anchor.server.gate import Access, Gate
+
+Json = dict[str, Any]
+Result = TypeVar("Result")
+
+STATUSES = {
+    "invalid_input": 400,
+    "no_scope": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "rate_limited": 429,
+    "configuration": 503,
+    "schema_version": 503,
+    "unavailable": 503,
+}
+
+
+class Door:
+    def __init__(self, gate: Gate, rate_limit: str, max_body_bytes: int) -> None:
+        self.gate, self.max_body_bytes = gate, max_body_bytes
+        self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
+        self._threads = ThreadPoolExecutor(32, "anchor-call")
+        try:
+            self._rate = limits.parse(rate_limit)
+        except ValueError:
+            raise AnchorError("invalid_input", "Write the rate limit like 600/minute.") from None
+
+    async def blocking(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
+
+    async def enter(self, request: Request, *, verify: bool = False) -> Access:
+        """A route that answers without an operation must `verify`, or it would miss a revocation."""
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        workspace = _name(request, "Anchor-Workspace")
+        access = None if verify else self.gate.recognise(secret, workspace)
+        access = access or await self.blocking(self.gate.admit, secret, workspace)
+        if _name(request, "Anchor-User") not in (None, access.key.user):
+            raise AnchorError("forbidden", "The key belongs to another user. Leave Anchor-User out.")
+        if not self._limiter.hit(self._rate, access.digest):
+            renewal = self._limiter.get_window_stats(self._rate, access.digest).reset_time
+            request.state.retry_after = int(renewal - time.time()) + 1
+            raise AnchorError("rate_limited", f"A key may make {self._rate}. Try again shortly.")
+        return access
+
+    async def call(self, request: Request, access: Access, name: str, arguments: Json) -> Json:
+        """Run an operation with the request's caller and idempotency key."""
+        caller = request.headers.get("anchor-caller")
+        who = None if caller is None else _json_object(caller.encode("latin-1"), "Anchor-Caller")
+        return await self.blocking(access.call, name, arguments, who, _name(request, "Idempotency-Key"))
+
+    async def body(self, request: Request) -> Json:
+        data = bytearray()
+        declared = int(request.headers.get("content-length", 0))
+        async for chunk in request.stream():
+            data += chunk
+            if max(declared, len(data)) > self.max_body_bytes:
+                raise AnchorError(
+                    "too_large", f"A request holds at most {self.max_body_bytes:,} bytes. Send several."
+                )
+        return _json_object(data or b"{}", "The body")
+
+
+def respond(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(
+        to_json(content), status, {"Cache-Control": "no-store", **(headers or {})}, "application/json"
+    )
+
+
+async def refuse(request: Request, error: Exception) -> Response:
+    code, message, status = "unavailable", "The server failed; its log says why.", 500
+    headers: Mapping[str, str] | None = None
+    if isinstance(error, AnchorError):
+        code, message, status = error.code, error.message, STATUSES[error.code]
+        if status == 401:
+            headers = {"WWW-Authenticate": "Bearer"}
+        elif status == 429:
+            headers = {"Retry-After": str(request.state.retry_after)}
+    elif isinstance(error, HTTPException):
+        status, headers = error.status_code, error.headers
+        code = "not_found" if status == 404 else "invalid_input"
+        message = f"{error.detail}. /openapi.json lists the routes."
+    return respond({"error": {"code": code, "message": message}}, status, headers)
+
+
+def _name(request: Request, header: str) -> str | None:
+    if (value := request.headers.get(header)) is None:
+        return None
+    try:
+        name = unquote_to_bytes(value.encode("latin-1")).decode()
+    except UnicodeDecodeError:
+        name = ""
+    if not 0 < len(name) <= 256 or "\0" in name:
+        raise AnchorError("invalid_input", f"{header} takes 1 to 256 characters, as percent-encoded UTF-8.")
+    return name
+
+
+def _json_object(data: bytes | bytearray, what: str) -> Json:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise AnchorError("invalid_input", f"{what} is not JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise AnchorError("invalid_input", f"{what} must be a JSON object, in braces.")
+    return value

@@ -1,0 +1,10 @@
+create or replace function anchor.find_key(user_id uuid, digest text) returns json
+language plpgsql volatile set search_path = '' as $$
+begin
+  perform set_config('anchor.user_id', user_id::text, true);
+  return to_json(anchor._live_key(user_id, digest));
+end
+$$;
+
+comment on function anchor.find_key is
+'Tells a server whose key this is. It grants nothing: enter_scope checks the key again in every call.';
