@@ -340,7 +340,7 @@ create type anchor._filters as (
 create type anchor._weights as (
   words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, candidates float8
+  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, probes float8, candidates float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -351,19 +351,22 @@ create type anchor._query as (
   terms text[],
   weights float8[],
   words integer[],       -- which word of the question the term stands for, from 1
+  bits bigint[],         -- a run of bits for its word, as long as the word is weighty: bit_count adds up weights
   in_talk integer[],     -- the length of its list in sessions
   in_notes integer[],    -- and in the other corpora
-  word_weights float8[],
+  bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
   phrases text[],
   speakers text[],
+  speaker_hashes integer[],
   asks_assistant boolean,
   dates tstzmultirange,
-  dates_and_after tstzmultirange
+  dates_and_after tstzmultirange,
+  days int4multirange    -- the same, as postings hold it
 );
 
 -- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
-create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, leads boolean);
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer);
 
 -- Frozen from sql/schema/45_vector_queue.sql
 -- The vectors themselves need pgvector, which may come later, so anchor._create_vectors makes their table.
@@ -2037,6 +2040,33 @@ language sql stable as $$
   limit 1
 $$;
 
+-- Frozen from sql/functions/40_search/_best_stretches.sql
+-- The stretches of 64 messages that cover most of a query. Grouping long lists by stretch costs far less than
+-- scoring each passage, and answers lie where the subject was talked about.
+create or replace function anchor._best_stretches(
+  q anchor._query, f anchor._filters, w anchor._weights, terms_read integer, blocks integer, most integer
+) returns bigint[]
+language plpgsql stable as $$
+declare
+  -- In bits of coverage, of which the best stretch has about 45.
+  v_date integer := 45 * w.date / (w.words + w.role / 2 + w.session);
+  v_speaker integer := 45 * w.speaker / (w.words + w.role / 2 + w.session);
+  v_speakers integer[] := q.speaker_hashes;
+  v_days int4multirange := q.days;
+begin
+  return array(
+    select p.address >> 16
+    from anchor._postings(q, f, '{sessions}', 1, terms_read, blocks) as p
+    group by 1
+    order by (
+      bit_count(bit_or(p.bits)::bit(64))
+      + case when bool_or((p.traits >> 8) & 127 = any (v_speakers)) then v_speaker else 0 end
+      + case when max(p.traits) >> 15 <@ v_days then v_date else 0 end
+    ) << 32 | max(p.traits) >> 15 desc, 1 desc
+    limit most);
+end
+$$;
+
 -- Frozen from sql/functions/40_search/_calendar_dates.sql
 -- The days, months and years that a lower-case text names. Without a year, a date stands for each recent year.
 create or replace function anchor._calendar_dates(content text, today date) returns datemultirange
@@ -2096,7 +2126,9 @@ $$;
 -- Frozen from sql/functions/40_search/_candidates.sql
 -- One passage for each entry worth scoring, with its exact word score: the seeds, the messages around the
 -- leading seeds, what was said on the dates asked about, and the nearest in meaning.
-create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[], nearest jsonb, most integer)
+create or replace function anchor._candidates(
+  q anchor._query, f anchor._filters, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
+)
 returns table (
   address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
   meaning float8, phrases integer, is_named boolean
@@ -2105,7 +2137,7 @@ language sql stable as $$
   with proposed (address, own, session, terms_read, meaning) as (
     select s.address, s.own, s.session, s.terms_read, null::float8 from unnest(seeds) as s
     union all
-    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(seeds) as s where s.leads
+    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(leads) as s
     union all
     select anchor._address((n ->> 0)::integer, (n ->> 1)::integer, (n ->> 2)::integer), 0, 0, 0, (n ->> 3)::float8
     from jsonb_array_elements(nearest) as n
@@ -2136,7 +2168,7 @@ language sql stable as $$
       select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.terms_read and strpos(p.terms, t.pattern) > 0
     ) else 0 end,
     c.session, c.meaning,
-    case when p.terms like any (array(select '%' || phrase || '%' from unnest(q.phrases) as phrase))
+    case when c.own > 0 and q.phrases <> '{}'
       then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
     -- A note about someone counts as much as what they said.
     p.terms like any (case when p.corpus = 'sessions'
@@ -2154,7 +2186,7 @@ $$;
 -- Frozen from sql/functions/40_search/_idf.sql
 create or replace function anchor._idf(with_term float8, passages float8) returns float8
 language sql immutable parallel safe as $$
-  select ln((passages + 1) / (least(with_term, passages) + 0.5))
+  select ln((passages + 1) / (case when with_term > passages then passages else with_term end + 0.5))
 $$;
 
 -- Frozen from sql/functions/40_search/_is_filler.sql
@@ -2166,6 +2198,67 @@ language sql immutable parallel safe as $$
     "know": 1, "last": 1, "mani": 1, "mention": 1, "might": 1, "much": 1, "pleas": 1, "recal": 1, "rememb": 1,
     "remind": 1, "say": 1, "someth": 1, "talk": 1, "tell": 1, "today": 1, "type": 1, "us": 1, "would": 1, "yesterday": 1
   }'::jsonb ? term
+$$;
+
+-- Frozen from sql/functions/40_search/_meetings.sql
+-- The passages in which a query's first common word meets most of the others. This finds the one message that
+-- has three everyday words together. A posting costs only a probe here, so far more lists can be read.
+create or replace function anchor._meetings(
+  q anchor._query, f anchor._filters, w anchor._weights, corpora text[], sizes integer[], most integer
+) returns anchor._seed[]
+language plpgsql stable as $$
+declare
+  v_terms integer := cardinality(sizes);
+  v_first integer := 1;  -- the common word's terms are v_first to v_base
+  v_base integer;
+  v_last integer;
+  v_postings float8 := 0;
+  v_expected float8;  -- passages that would have all the words by chance
+  v_speakers integer[] := q.speaker_hashes;
+  v_days int4multirange := q.days;
+  v_seeds anchor._seed[];
+  v_level integer;
+begin
+  while sizes[v_first] <= most * 2 loop
+    v_first := v_first + 1;
+  end loop;
+  v_base := array_position(q.words, q.words[v_first]) + cardinality(array_positions(q.words, q.words[v_first])) - 1;
+  if (v_base < v_terms) is not true then
+    return null;
+  end if;
+  v_expected := sizes[v_first];
+  v_last := v_base;
+  while v_last < v_terms and (v_postings + sizes[v_last + 1] <= w.probes or v_expected > most) loop
+    v_last := v_last + 1;
+    v_postings := v_postings + sizes[v_last];
+    if sizes[v_last] > 0 and q.words[v_last] > q.words[v_last - 1] then
+      v_expected := v_expected * sizes[v_last] / q.passages;
+    end if;
+  end loop;
+
+  loop
+    with best as (
+      select p.address, bit_count(bit_or(p.bits)::bit(64)) as covered
+      from anchor._postings(q, f, corpora, v_base + 1, v_last, null) as p
+      where (p.address in (
+        select unnest(l.addresses)
+        from unnest(q.terms[v_first:v_base]) as t (term),
+          lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, null) offset 0) as l)) is true
+      group by p.address
+      order by covered desc, max(p.traits) >> 15 <@ v_days desc, (max(p.traits) >> 8) & 127 = any (v_speakers) desc,
+        max(p.traits) & 63 desc, max(p.traits) >> 15 desc, p.address desc
+      limit most
+    )
+    select array_agg((b.address, 0, q.weights[v_first] + b.covered * q.bit_weight, 0)::anchor._seed),
+      count(*) filter (where b.covered = (select covered from best limit 1))
+    into v_seeds, v_level
+    from best as b;
+    -- Words that go together (New York) tell passages apart less well than chance says.
+    exit when v_level < most or v_last = v_terms;
+    v_last := least(v_last * 2, v_terms);
+  end loop;
+  return v_seeds;
+end
 $$;
 
 -- Frozen from sql/functions/40_search/_month.sql
@@ -2257,13 +2350,32 @@ begin
   q.asks_assistant := lower(query collate "C") ~ ('\m(you (had |have |once )?(said|told|gave|wrote|suggested|recommended|mentioned|'
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
     'your (advice|answer|suggestion|recommendation))');
-  select * into q.dates, q.dates_and_after from anchor._query_dates(query);
+  select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
 end
+$$;
+
+-- Frozen from sql/functions/40_search/_postings.sql
+-- The postings of some of a query's terms, less those that their traits show to be outside the filters.
+create or replace function anchor._postings(
+  q anchor._query, f anchor._filters, corpora text[], first integer, last integer, blocks integer
+) returns table (address bigint, traits integer, bits bigint, weight float8)
+language sql stable as $$
+  select p.*
+  from (
+    select unnest(l.addresses) as address, unnest(l.traits) as traits, t.bits, t.weight
+    from unnest(q.terms[first:last], q.bits[first:last], q.weights[first:last]) as t (term, bits, weight),
+      lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
+  ) as p
+  where (select num_nonnulls(f.since, f.until, f.documents) = 0)
+    or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0)) and (select anchor._day(coalesce(f.until, 'infinity')))
+    and (f.documents is null or (p.address >> 32)::integer = any (f.documents))
 $$;
 
 -- Frozen from sql/functions/40_search/_query_dates.sql
 -- The times that a question names, in the caller's time zone and by the caller's clock. Null for none.
-create or replace function anchor._query_dates(query text, out dates tstzmultirange, out dates_and_after tstzmultirange)
+create or replace function anchor._query_dates(
+  query text, out dates tstzmultirange, out dates_and_after tstzmultirange, out days int4multirange
+)
 language plpgsql stable as $$
 declare
   v_text text collate "C" := lower(case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
@@ -2280,10 +2392,11 @@ begin
   end if;
   if v_days is not null then
     -- People report things afterwards.
-    select range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone)),
-      range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, (upper(d) + 7)::timestamp at time zone v_zone))
-    into dates, dates_and_after
-    from unnest(v_days) as d;
+    select range_agg(tstzrange(t.since, t.until)), range_agg(tstzrange(t.since, t.until + interval '168 hours')),
+      range_agg(int4range(anchor._day(t.since), anchor._day(t.until) + 8))
+    into dates, dates_and_after, days
+    from unnest(v_days) as d,
+      lateral (select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
   end if;
 end
 $$;
@@ -2298,13 +2411,12 @@ language plpgsql stable as $$
 declare
   v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
   v_seeds anchor._seed[];
+  v_leads anchor._seed[];
 begin
   -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
   if 0 < any (q.in_talk) then
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
-    for i in 1..least(coalesce(cardinality(v_seeds), 0), v_candidates / 3) loop
-      v_seeds[i].leads := true;
-    end loop;
+    v_leads := v_seeds[:v_candidates / 3];
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
@@ -2317,7 +2429,7 @@ begin
   with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
       + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
-    from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+    from anchor._signals(q, f, w, v_seeds, v_leads, nearest, greatest(most, 20)) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.
@@ -2394,114 +2506,88 @@ end
 $$;
 
 -- Frozen from sql/functions/40_search/_scan_lists.sql
--- Scores passages from the first terms_read lists alone, and gives the best `most`, best first.
--- full_matches is how many passages are level with the best in the words that they have.
+-- Scores passages from the first terms_read lists alone, within the given stretches (null for all), and gives
+-- the best `most`, best first.
 create or replace function anchor._scan_lists(
-  q anchor._query, f anchor._filters, w anchor._weights, corpora text[], terms_read integer, blocks integer, most integer,
-  out seeds anchor._seed[], out matches integer, out full_matches integer
-)
-language plpgsql stable set enable_sort = off as $$
+  q anchor._query, f anchor._filters, w anchor._weights, corpora text[], terms_read integer, blocks integer,
+  stretches bigint[], most integer
+) returns anchor._seed[]
+language plpgsql stable as $$
 declare
-  v_speakers integer[] := array(select anchor._speaker_hash(s) from unnest(q.speakers) as s);
-  v_days int4multirange;
+  v_speakers integer[] := q.speaker_hashes;
+  v_days int4multirange := q.days;
   v_role integer := case when q.asks_assistant then 0 else 32 end;
-  v_first integer := case when f.since is not null then anchor._day(f.since) << 15 else 0 end;
-  v_last integer := case when f.until is not null then anchor._day(f.until) << 15 | 32767 else 2147483647 end;
-  v_unfiltered boolean := num_nonnulls(f.since, f.until, f.documents) = 0;
+  v_bit float8 := q.bit_weight;
 begin
-  if q.dates is not null then
-    v_days := (select range_agg(int4range(anchor._day(lower(d)), anchor._day(upper(d)) + 1)) from unnest(q.dates_and_after) as d);
-  end if;
-  with hits as materialized (
-    select p.address, sum(p.weight * (p.traits & 31)) as own, bit_or(p.word) as words, max(p.traits) as traits
-    from (
-      select t.weight, t.word, unnest(l.addresses) as address, unnest(l.traits) as traits
+  return array(
+    with hits as materialized (
+      select h.address, h.own, h.traits, bit_count((bit_or(h.bits) over (partition by h.address >> 16))::bit(64)) * v_bit as session
       from (
-        select t.term, t.weight / 16 as weight, 1::bigint << t.word as word
-        from unnest(q.terms[:terms_read], q.weights[:terms_read], q.words[:terms_read]) as t (term, weight, word)
-        offset 0
-      ) as t, lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
-    ) as p
-    where v_unfiltered
-      or p.traits between v_first and v_last and (f.documents is null or (p.address >> 32)::integer = any (f.documents))
-    group by p.address
-  ),
-  summary as (
-    select max(own) as top, count(*) as matches from hits
-  ),
-  best as materialized (
-    select h.address, h.own, h.words
-    from hits as h
-    order by h.own * (select (w.words + w.session / 2) / top from summary)
-      + case when h.traits & 32 = v_role then sqrt(h.own) * (select w.role / sqrt(top) from summary) else 0 end
+        select p.address, sum(p.weight * (p.traits & 31)) / 16 as own, bit_or(p.bits) as bits, max(p.traits) as traits
+        from anchor._postings(q, f, corpora, 1, terms_read, blocks) as p
+        where stretches is null or p.address >> 16 in (select unnest(stretches))
+        group by p.address) as h
+    )
+    select (h.address, h.own, h.session, terms_read)::anchor._seed
+    from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
+    order by w.words * h.own / top.own + w.session * h.session / top.session
+      + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
       + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker else 0 end
       + case when h.traits >> 15 <@ v_days then w.date * 0.75 else 0 end
-      + (h.traits & 64) * (select w.personal / 64) desc, h.traits >> 15 desc, h.address desc
-    limit most
-  ),
-  stretches as (
-    select h.address >> 16 as stretch, bit_or(h.words) as words
-    from hits as h
-    where (h.address >> 16 in (select b.address >> 16 from best as b)) is true
-    group by 1
-  ),
-  covered as (
-    select jsonb_object_agg(s.stretch, (
-      select sum(a.weight) from unnest(q.word_weights) with ordinality as a (weight, word) where (s.words >> a.word::integer) & 1 = 1
-    )) as weights
-    from stretches as s
-  )
-  select array_agg((b.address, b.own, ((select weights from covered) -> (b.address >> 16)::text)::float8, terms_read, false)::anchor._seed),
-    (select s.matches from summary as s),
-    count(*) filter (where b.words = (select words from best order by own desc limit 1))
-  into seeds, matches, full_matches
-  from best as b;
+      + case when h.traits & 64 > 0 then w.personal else 0 end desc, h.traits >> 15 desc, h.address desc
+    limit most);
 end
 $$;
 
 -- Frozen from sql/functions/40_search/_seeds.sql
 -- The best passages of some corpora, whose lists have the given sizes. Lists are read rarest first, within a
--- budget of postings. More are read only while the candidates cannot be told apart, or too few pass the filters.
+-- budget of postings. The budget gives way when too few passages pass the filters.
 create or replace function anchor._seeds(
   q anchor._query, f anchor._filters, w anchor._weights, corpora text[], sizes integer[], most integer
 ) returns anchor._seed[]
-language plpgsql stable as $$
+language plpgsql stable set enable_sort = off as $$
 declare
   v_terms integer := cardinality(sizes);
   v_read integer := 0;
   v_postings float8 := 0;
-  v_expected float8 := q.passages;  -- passages that would have every word read so far, by chance
-  v_seen integer[] := '{}';
   v_checked boolean := corpora <> '{sessions}' or anchor._caller() ?| '{visibleSessions,onlyAgent}'
-    or num_nonnulls(f.since, f.until, f.kinds, f.tag, f.speaker, f.live_document) > 0;
-  v_fetched integer := case when v_checked then most * 2 else most end;
-  v_blocks integer := case when v_terms = 1 and q.dates is null then ceil(w.postings / 128) end;
-  v_scan record;
+    or num_nonnulls(f.since, f.until, f.kinds, f.tag, f.speaker, f.documents, f.live_document) > 0;
+  v_fetched integer := case when v_checked then most * 1.5 else most end;
+  v_blocks integer;
+  v_stretches bigint[];
+  v_found anchor._seed[];
   v_seeds anchor._seed[];
 begin
-  while v_read < v_terms and (v_postings + sizes[v_read + 1] <= w.postings or v_postings = 0 or v_expected > most) loop
+  while v_read < v_terms and (v_postings + sizes[v_read + 1] <= w.postings or v_postings = 0) loop
     v_read := v_read + 1;
     v_postings := v_postings + sizes[v_read];
-    if sizes[v_read] > 0 and q.words[v_read] <> all (v_seen) then
-      v_expected := v_expected * sizes[v_read] / q.passages;
-      v_seen := v_seen || q.words[v_read];
-    end if;
   end loop;
+  if v_postings < most and v_read < v_terms then
+    v_read := v_read + 1;
+    v_postings := v_postings + sizes[v_read];
+  end if;
+  if v_postings > w.postings + most and q.dates is null then
+    v_blocks := ceil(w.postings / 500);  -- of a word this common, the newest will do
+  end if;
 
   loop
-    v_scan := anchor._scan_lists(q, f, w, corpora, v_read, v_blocks, v_fetched);
-    v_seeds := v_scan.seeds;
-    if v_checked then
-      v_seeds := array(
-        select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most);
+    v_stretches := case when corpora = '{sessions}' and v_postings > v_fetched * 12.0
+      then anchor._best_stretches(q, f, w, v_read, v_blocks, v_fetched) end;
+    v_found := anchor._scan_lists(q, f, w, corpora, v_read, v_blocks, v_stretches, v_fetched);
+    v_seeds := v_found;
+    if v_read < v_terms or v_blocks is not null or v_stretches is not null then
+      v_seeds := anchor._meetings(q, f, w, corpora, sizes, v_fetched / 3);
+      v_seeds := v_seeds[:5] || v_found || v_seeds[6:];
     end if;
-    if coalesce(cardinality(v_seeds), 0) < most and v_scan.matches > v_fetched then
-      v_fetched := least(v_fetched * 32::bigint, 100000000);
-    elsif coalesce(cardinality(v_seeds), 0) < most / 4 and (v_read < v_terms or sizes[1] > v_blocks * 128) then
+    if v_checked then
+      v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 3);
+    end if;
+    if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
+      v_fetched := least(v_fetched * 32::bigint, 1000000000);
+    elsif cardinality(v_seeds) < most / 4 and (v_read < v_terms or v_blocks is not null) and v_checked then
       v_read := v_terms;
       v_blocks := null;
-    elsif v_scan.full_matches >= most and v_read < v_terms then
-      v_read := least(v_read * 2, v_terms);
+      v_postings := (select sum(size) from unnest(sizes) as size);
     else
       return v_seeds;
     end if;
@@ -2512,7 +2598,7 @@ $$;
 -- Frozen from sql/functions/40_search/_signals.sql
 -- Each candidate's weighted signals. Word scores are relative to the best candidate's.
 create or replace function anchor._signals(
-  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], nearest jsonb, most integer
+  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
 ) returns table (
   address bigint, start integer, length integer, at timestamptz, own float8, strength float8,
   words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
@@ -2522,7 +2608,7 @@ language sql stable as $$
   with candidates as materialized (
     select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
       case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
-    from anchor._candidates(q, f, seeds, nearest, most) as c
+    from anchor._candidates(q, f, seeds, leads, nearest, most) as c
   ),
   scale as materialized (
     -- Beside a date, a stray word must not pass for a full match.
@@ -2555,7 +2641,7 @@ language sql stable as $$
     w.words * c.match,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
-    w.session * case when c.is_talk then c.stretch_words / c.top_session else sqrt(c.match) end
+    w.session * case when c.is_talk then greatest(c.stretch_words, c.own / 1.3) / c.top_session else sqrt(c.match) end
       * case when q.dates is not null then least(1, c.top_session / c.top) else 1 end,
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,
@@ -2638,34 +2724,42 @@ begin
     group by f.n, f.term
   ),
   weighed as materialized (
-    select (row_number() over (order by s.passages, a.n))::integer as word, a.n, s.passages, s.speaker,
-      a.is_filler or s.speaker is not null as is_weak,
-      case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
-    from words as a, lateral (
-      select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
-        min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
-      from lists as l where l.n = a.n) as s
+    select (row_number() over heaviest)::integer as word, a.*, sum(a.known) over heaviest as reach, sum(a.known) over () as whole
+    from (
+      select a.*, a.share * anchor._idf(a.passages, q.passages) as known
+      from (
+        select a.n, s.passages, s.speaker, case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
+        from words as a, lateral (
+          select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
+            min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
+          from lists as l where l.n = a.n) as s) as a
+      offset 0) as a
+    window heaviest as (order by a.known desc nulls last, a.n)
   ),
   chosen as (
     select distinct on (l.term) l.term, a.word, l.passages, l.in_talk,
+      ((1::bigint << greatest(round(a.reach / a.whole * 62) - round((a.reach - a.known) / a.whole * 62), 1)::integer) - 1)
+        << round((a.reach - a.known) / a.whole * 62)::integer as bits,
       a.share * case when l.is_exact or l.term ^@ '@' then 1 else w.kin end
         * anchor._idf(greatest(l.passages, a.passages), q.passages) as weight
     from weighed as a, lateral (
       select * from lists as l
       -- A speaker's own messages are candidates only when nothing else is asked.
-      where l.n = a.n and (not l.term ^@ '@' or (select bool_and(is_weak) from weighed))
+      where l.n = a.n and (not l.term ^@ '@' or (select max(share) < 1 from weighed))
       order by l.is_exact desc, l.passages desc, l.term
       limit 5) as l
     where a.word <= 60
     order by l.term, l.is_exact desc, a.word
   )
-  select t.*, a.* into q.terms, q.weights, q.words, q.in_talk, q.in_notes, q.word_weights, q.mass, q.speakers
+  select t.*, a.*
+  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes, q.bit_weight, q.mass, q.speakers, q.speaker_hashes
   from (
-    select array_agg(term), array_agg(weight), array_agg(word), array_agg(in_talk), array_agg(passages - in_talk)
-    from (select * from chosen order by weight desc, term) as c
+    select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk), array_agg(passages - in_talk)
+    from (select * from chosen order by word, weight desc, term) as c
   ) as t, (
-    select array_agg(weight) filter (where passages is not null and word <= 60), sum(weight), array_agg(speaker) filter (where speaker is not null)
-    from (select *, share * anchor._idf(coalesce(passages, 1), q.passages) as weight from weighed order by word) as a
+    select max(whole) / 62, sum(coalesce(known, share * anchor._idf(1, q.passages))),
+      array_agg(speaker) filter (where speaker is not null), array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
+    from weighed
   ) as a;
 end
 $$;
@@ -2678,7 +2772,7 @@ language sql stable parallel safe as $$
     "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
     "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1,
     "meaning": 0.55, "meaning_nearby": 0.5,
-    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 4000, "candidates": 80
+    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 3000, "probes": 12000, "candidates": 60
   }' || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
 $$;
 

@@ -13,7 +13,7 @@ create type anchor._filters as (
 create type anchor._weights as (
   words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, candidates float8
+  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, probes float8, candidates float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -24,16 +24,19 @@ create type anchor._query as (
   terms text[],
   weights float8[],
   words integer[],       -- which word of the question the term stands for, from 1
+  bits bigint[],         -- a run of bits for its word, as long as the word is weighty: bit_count adds up weights
   in_talk integer[],     -- the length of its list in sessions
   in_notes integer[],    -- and in the other corpora
-  word_weights float8[],
+  bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
   phrases text[],
   speakers text[],
+  speaker_hashes integer[],
   asks_assistant boolean,
   dates tstzmultirange,
-  dates_and_after tstzmultirange
+  dates_and_after tstzmultirange,
+  days int4multirange    -- the same, as postings hold it
 );
 
 -- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
-create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, leads boolean);
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer);

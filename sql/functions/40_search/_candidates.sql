@@ -1,6 +1,8 @@
 -- One passage for each entry worth scoring, with its exact word score: the seeds, the messages around the
 -- leading seeds, what was said on the dates asked about, and the nearest in meaning.
-create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[], nearest jsonb, most integer)
+create or replace function anchor._candidates(
+  q anchor._query, f anchor._filters, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
+)
 returns table (
   address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
   meaning float8, phrases integer, is_named boolean
@@ -9,7 +11,7 @@ language sql stable as $$
   with proposed (address, own, session, terms_read, meaning) as (
     select s.address, s.own, s.session, s.terms_read, null::float8 from unnest(seeds) as s
     union all
-    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(seeds) as s where s.leads
+    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(leads) as s
     union all
     select anchor._address((n ->> 0)::integer, (n ->> 1)::integer, (n ->> 2)::integer), 0, 0, 0, (n ->> 3)::float8
     from jsonb_array_elements(nearest) as n
@@ -40,7 +42,7 @@ language sql stable as $$
       select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.terms_read and strpos(p.terms, t.pattern) > 0
     ) else 0 end,
     c.session, c.meaning,
-    case when p.terms like any (array(select '%' || phrase || '%' from unnest(q.phrases) as phrase))
+    case when c.own > 0 and q.phrases <> '{}'
       then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
     -- A note about someone counts as much as what they said.
     p.terms like any (case when p.corpus = 'sessions'

@@ -40,6 +40,6 @@ begin
   q.asks_assistant := lower(query collate "C") ~ ('\m(you (had |have |once )?(said|told|gave|wrote|suggested|recommended|mentioned|'
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
     'your (advice|answer|suggestion|recommendation))');
-  select * into q.dates, q.dates_and_after from anchor._query_dates(query);
+  select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
 end
 $$;

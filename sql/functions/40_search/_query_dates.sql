@@ -1,5 +1,7 @@
 -- The times that a question names, in the caller's time zone and by the caller's clock. Null for none.
-create or replace function anchor._query_dates(query text, out dates tstzmultirange, out dates_and_after tstzmultirange)
+create or replace function anchor._query_dates(
+  query text, out dates tstzmultirange, out dates_and_after tstzmultirange, out days int4multirange
+)
 language plpgsql stable as $$
 declare
   v_text text collate "C" := lower(case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
@@ -16,10 +18,11 @@ begin
   end if;
   if v_days is not null then
     -- People report things afterwards.
-    select range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone)),
-      range_agg(tstzrange(lower(d)::timestamp at time zone v_zone, (upper(d) + 7)::timestamp at time zone v_zone))
-    into dates, dates_and_after
-    from unnest(v_days) as d;
+    select range_agg(tstzrange(t.since, t.until)), range_agg(tstzrange(t.since, t.until + interval '168 hours')),
+      range_agg(int4range(anchor._day(t.since), anchor._day(t.until) + 8))
+    into dates, dates_and_after, days
+    from unnest(v_days) as d,
+      lateral (select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
   end if;
 end
 $$;

@@ -7,13 +7,12 @@ language plpgsql stable as $$
 declare
   v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
   v_seeds anchor._seed[];
+  v_leads anchor._seed[];
 begin
   -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
   if 0 < any (q.in_talk) then
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
-    for i in 1..least(coalesce(cardinality(v_seeds), 0), v_candidates / 3) loop
-      v_seeds[i].leads := true;
-    end loop;
+    v_leads := v_seeds[:v_candidates / 3];
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
@@ -26,7 +25,7 @@ begin
   with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
       + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
-    from anchor._signals(q, f, w, v_seeds, nearest, greatest(most, 20)) as s
+    from anchor._signals(q, f, w, v_seeds, v_leads, nearest, greatest(most, 20)) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.

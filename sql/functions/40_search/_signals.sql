@@ -1,6 +1,6 @@
 -- Each candidate's weighted signals. Word scores are relative to the best candidate's.
 create or replace function anchor._signals(
-  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], nearest jsonb, most integer
+  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
 ) returns table (
   address bigint, start integer, length integer, at timestamptz, own float8, strength float8,
   words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
@@ -10,7 +10,7 @@ language sql stable as $$
   with candidates as materialized (
     select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
       case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
-    from anchor._candidates(q, f, seeds, nearest, most) as c
+    from anchor._candidates(q, f, seeds, leads, nearest, most) as c
   ),
   scale as materialized (
     -- Beside a date, a stray word must not pass for a full match.
@@ -43,7 +43,7 @@ language sql stable as $$
     w.words * c.match,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
-    w.session * case when c.is_talk then c.stretch_words / c.top_session else sqrt(c.match) end
+    w.session * case when c.is_talk then greatest(c.stretch_words, c.own / 1.3) / c.top_session else sqrt(c.match) end
       * case when q.dates is not null then least(1, c.top_session / c.top) else 1 end,
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,

@@ -26,34 +26,42 @@ begin
     group by f.n, f.term
   ),
   weighed as materialized (
-    select (row_number() over (order by s.passages, a.n))::integer as word, a.n, s.passages, s.speaker,
-      a.is_filler or s.speaker is not null as is_weak,
-      case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
-    from words as a, lateral (
-      select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
-        min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
-      from lists as l where l.n = a.n) as s
+    select (row_number() over heaviest)::integer as word, a.*, sum(a.known) over heaviest as reach, sum(a.known) over () as whole
+    from (
+      select a.*, a.share * anchor._idf(a.passages, q.passages) as known
+      from (
+        select a.n, s.passages, s.speaker, case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
+        from words as a, lateral (
+          select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
+            min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
+          from lists as l where l.n = a.n) as s) as a
+      offset 0) as a
+    window heaviest as (order by a.known desc nulls last, a.n)
   ),
   chosen as (
     select distinct on (l.term) l.term, a.word, l.passages, l.in_talk,
+      ((1::bigint << greatest(round(a.reach / a.whole * 62) - round((a.reach - a.known) / a.whole * 62), 1)::integer) - 1)
+        << round((a.reach - a.known) / a.whole * 62)::integer as bits,
       a.share * case when l.is_exact or l.term ^@ '@' then 1 else w.kin end
         * anchor._idf(greatest(l.passages, a.passages), q.passages) as weight
     from weighed as a, lateral (
       select * from lists as l
       -- A speaker's own messages are candidates only when nothing else is asked.
-      where l.n = a.n and (not l.term ^@ '@' or (select bool_and(is_weak) from weighed))
+      where l.n = a.n and (not l.term ^@ '@' or (select max(share) < 1 from weighed))
       order by l.is_exact desc, l.passages desc, l.term
       limit 5) as l
     where a.word <= 60
     order by l.term, l.is_exact desc, a.word
   )
-  select t.*, a.* into q.terms, q.weights, q.words, q.in_talk, q.in_notes, q.word_weights, q.mass, q.speakers
+  select t.*, a.*
+  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes, q.bit_weight, q.mass, q.speakers, q.speaker_hashes
   from (
-    select array_agg(term), array_agg(weight), array_agg(word), array_agg(in_talk), array_agg(passages - in_talk)
-    from (select * from chosen order by weight desc, term) as c
+    select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk), array_agg(passages - in_talk)
+    from (select * from chosen order by word, weight desc, term) as c
   ) as t, (
-    select array_agg(weight) filter (where passages is not null and word <= 60), sum(weight), array_agg(speaker) filter (where speaker is not null)
-    from (select *, share * anchor._idf(coalesce(passages, 1), q.passages) as weight from weighed order by word) as a
+    select max(whole) / 62, sum(coalesce(known, share * anchor._idf(1, q.passages))),
+      array_agg(speaker) filter (where speaker is not null), array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
+    from weighed
   ) as a;
 end
 $$;

@@ -5,6 +5,6 @@ language sql stable parallel safe as $$
     "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
     "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1,
     "meaning": 0.55, "meaning_nearby": 0.5,
-    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 4000, "candidates": 80
+    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 3000, "probes": 12000, "candidates": 60
   }' || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
 $$;
