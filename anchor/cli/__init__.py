@@ -21,6 +21,7 @@ _COMMANDS = {
     "forget": "forgetting:forget",
     "restore": "forgetting:restore",
     "import": "importing:import_files",
+    "sync": "syncing:sync",
     "status": "operating:status",
     "relink": "operating:relink",
     "call": "operating:call",

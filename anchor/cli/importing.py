@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from anchor.cli.base import Context, Json, command
+from anchor.cli.syncing import embed_if_quick
 from anchor.cli.terminal import count, printable, remark
 from anchor.cli.writing import masking_note
 
@@ -61,6 +62,8 @@ def import_files(
     for line in (*report.problems, *report.notes):
         remark(line)
     context.show(report.wire(), _summary)
+    if report.stored:
+        embed_if_quick(context.memory)
     if report.problems or not report.files:
         sys.exit(1)
 

@@ -6,13 +6,19 @@ from typing import Any
 import click
 
 from anchor.cli.base import Context, Json, command, text_of
+from anchor.cli.syncing import find
 from anchor.cli.terminal import faint, in_words, indented, local_time, printable, remark, strong
 from anchor.errors import AnchorError
 
 
 @command(operation="memory_search", positional=["query"])
 @click.argument("query", nargs=-1, required=True)
-def search(context: Context, query: tuple[str, ...], **fields: Any) -> None:
+@click.option(
+    "--meaning/--no-meaning",
+    default=None,
+    help="Use the embedding model. By default, when words find little.",
+)
+def search(context: Context, query: tuple[str, ...], meaning: bool | None, **fields: Any) -> None:
     """Find memories by a question or a few words.
 
     \b
@@ -21,7 +27,7 @@ def search(context: Context, query: tuple[str, ...], **fields: Any) -> None:
       anchor search "train to Vienna" --corpus all -n 3
       anchor search boiler --explain
     """
-    result = context.call("memory_search", query=text_of(query), **fields)
+    result = find(context, "memory_search", meaning, query=text_of(query), **fields)
     context.show(result, lambda result: hits(result["results"]))
     if not result["results"] and not context.json:
         wider = "" if fields["corpus"] else " Add --corpus all to search conversations too."
@@ -38,7 +44,7 @@ def recall(context: Context, query: tuple[str, ...], **fields: Any) -> None:
       anchor recall
       anchor recall holiday plans
     """
-    result = context.call("memory_recall", query=text_of(query) or None, **fields)
+    result = find(context, "memory_recall", None, query=text_of(query) or None, **fields)
     context.show(result, lambda result: hits(result["results"]))
     if not result["results"] and not context.json:
         remark("Nothing to recall.")
