@@ -9,14 +9,19 @@ import click
 from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
-from bench import corpus, generated, latency, ranking, report
+from bench import corpus, footprint, generated, latency, ranking, report, scale, writes
 from bench.lab import Lab, Sizes
 from bench.measures import Figure
 
 PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
+    "crowd": scale.measure_crowd,
     "ranking": ranking.measure,
     "latency": latency.measure,
     "pruning": latency.measure_pruning,
+    "turns": writes.measure_turns,
+    "footprint": footprint.measure,
+    "huge": scale.measure_huge,
+    "writes": writes.measure,
 }
 MODES = ("keyword", "hybrid")
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)

@@ -1,12 +1,13 @@
 """What every part of the benchmark works with: the data, a database, and Anchor's public API."""
 
+import json
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 
@@ -15,7 +16,7 @@ from anchor.memory import Memory
 from anchor.semantic.config import DEFAULT_MODEL
 from bench.corpus import DataSets, Haystack, Message
 from bench.embeddings import CachedEmbedder, serve
-from bench.measures import Hit
+from bench.measures import Hit, milliseconds
 
 USER = "bench"
 
@@ -29,6 +30,11 @@ class Sizes:
     huge: int = 1_000_000
     neighbours: int = 1000
     import_megabytes: int = 1000
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
 @dataclass
@@ -49,8 +55,12 @@ class Lab:
         return psycopg.connect(self.url, autocommit=True)
 
     @cached_property
+    def _embedder(self) -> CachedEmbedder:
+        return CachedEmbedder(timed={question.text for question in self.haystack.questions})
+
+    @cached_property
     def _endpoint(self) -> str:
-        return serve(CachedEmbedder(timed={question.text for question in self.haystack.questions}))
+        return serve(self._embedder)
 
     def embeddings_url(self, mode: str) -> str | None:
         return self._endpoint if mode == "hybrid" else None
@@ -60,32 +70,52 @@ class Lab:
         model = DEFAULT_MODEL if mode == "hybrid" else "off"
         return anchor.connect(url, user=USER, workspace=workspace, time_zone="UTC", embeddings=model)
 
-    def open(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
-        """With nothing left to index. Stored texts take their vectors from the cache; queries never do."""
-        if mode == "hybrid":
+    def fill(self, workspace: str, messages: Iterable[Message]) -> Cost:
+        def store() -> float:
+            with self.connect(workspace) as memory:
+                return retain(memory, messages)
+
+        return self._once(f"{workspace}.filled", store)
+
+    def embed(self, workspace: str) -> Cost:
+        """Stored texts take their vectors from the cache. Queries never do."""
+
+        def sync() -> float:
             with anchor.connect(
-                self.url, user=USER, workspace=workspace, embeddings=CachedEmbedder()
+                self.url, user=USER, workspace=workspace, embeddings=self._embedder
             ) as memory:
-                memory.sync()
+                return milliseconds(Memory.sync, memory) / 1000
+
+        return self._once(f"{workspace}.embedded", sync)
+
+    def open(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
+        """A filled workspace, with no background work left."""
+        if mode == "hybrid":
+            self.embed(workspace)
         memory = self.connect(workspace, mode, settings=settings)
         memory.sync()
         if mode == "hybrid" and (semantic := memory.status().semantic).state != "ready":
             raise RuntimeError(f"The semantic layer is not ready: {semantic}")
         return memory
 
-    def fill(self, workspace: str, messages: Iterable[Message]) -> float:
-        """Store the messages, unless a run in this folder has already. Returns the seconds that it took."""
-        record = self.folder / "filled" / workspace
-        if not record.exists():
-            with self.connect(workspace) as memory:
-                seconds = retain(memory, messages)
-            record.parent.mkdir(exist_ok=True)
-            record.write_text(str(seconds))
-        return float(record.read_text())
+    def haystack_of(self, size: int) -> str:
+        """The name of a workspace with this many messages."""
+        self.fill(name := f"haystack-{size}", self.haystack.messages(size))
+        return name
 
-    def open_haystack(self, size: int, mode: str = "keyword", *, settings: str = "") -> Memory:
-        self.fill(f"haystack-{size}", self.haystack.messages(size))
-        return self.open(f"haystack-{size}", mode, settings=settings)
+    def _once(self, name: str, step: Callable[[], float]) -> Cost:
+        """Run a step that returns its seconds, unless a run in this folder has already."""
+        record = self.folder / "done" / name
+        if not record.exists():
+            before = self._megabytes()
+            cost = Cost(step(), self._megabytes() - before)
+            record.parent.mkdir(exist_ok=True)
+            record.write_text(json.dumps(cost))
+        return Cost(*json.loads(record.read_text()))
+
+    def _megabytes(self) -> float:
+        ((size,),) = self.sql.execute("select pg_database_size(current_database())")
+        return float(size) / 1e6
 
 
 def retain(memory: Memory, messages: Iterable[Message]) -> float:

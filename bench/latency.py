@@ -14,20 +14,18 @@ EXHAUSTIVE = '-c anchor.weights={"postings":1e9,"candidates":1e9}'
 def measure(lab: Lab) -> Iterator[Figure]:
     for size, p50_target, p95_target in ((lab.sizes.small, 5, None), (lab.sizes.large, 10, 10)):
         for mode in lab.modes:
-            ours = time_anchor(lab, size, mode)
+            ours = time_anchor(lab, lab.haystack_of(size), mode)
             yield from figures(size, f"Anchor {mode}", ours)
-            if not lab.peers:
-                continue
-            messages, url = lab.haystack.messages(size), lab.embeddings_url(mode)
-            peer = memory_core.run(messages, lab.haystack.questions, embeddings_url=url)
-            yield from figures(size, f"memory-core {mode}", peer.latency)
-            faster = f"{size:,} messages: Anchor {mode} faster than memory-core"
-            yield Figure(f"search p50, {faster}", peer.latency.p50 / ours.p50, "x", at_least=p50_target)
-            yield Figure(f"search p95, {faster}", peer.latency.p95 / ours.p95, "x", at_least=p95_target)
+            peer = None
+            if lab.peers:
+                messages, url = lab.haystack.messages(size), lab.embeddings_url(mode)
+                peer = memory_core.run(messages, lab.haystack.questions, embeddings_url=url)
+                yield from figures(size, f"memory-core {mode}", peer.latency)
+                faster = f"{size:,} messages: times faster than memory-core, {mode}"
+                yield Figure(f"search p50, {faster}", peer.latency.p50 / ours.p50, "x", at_least=p50_target)
+                yield Figure(f"search p95, {faster}", peer.latency.p95 / ours.p95, "x", at_least=p95_target)
             if size == lab.sizes.large:
-                yield Figure(f"size, {size:,} messages: memory-core {mode}", peer.megabytes, "MB")
-                if mode == "keyword":
-                    yield Figure(f"import, {size:,} messages: memory-core", peer.index_seconds, "s")
+                yield from _costs(lab, mode, peer)
         if lab.peers:
             text_search = partial(TextSearch(lab.sql, lab.haystack.messages(size)).search, limit=10)
             yield from figures(size, "ts_rank_cd", time_searches(text_search, lab.haystack.questions[:50]))
@@ -37,18 +35,35 @@ def measure_pruning(lab: Lab) -> Iterator[Figure]:
     size, questions = lab.sizes.large, lab.haystack.questions
     recalls = {}
     for scoring, settings in (("pruned", ""), ("exhaustive", EXHAUSTIVE)):
-        with lab.open_haystack(size, settings=settings) as memory:
+        with lab.open(lab.haystack_of(size), settings=settings) as memory:
             recalls[scoring] = recall(questions, [search(memory, q.text) for q in questions], first_ten)
         yield Figure(f"recall@10, {size:,} messages: {scoring}", recalls[scoring])
     lost = recalls["exhaustive"] - recalls["pruned"]
     yield Figure(f"recall@10, {size:,} messages: lost to pruning", lost, at_most=0.02)
 
 
-def time_anchor(lab: Lab, size: int, mode: str) -> Latency:
-    with lab.open_haystack(size, mode) as memory:
+def time_anchor(lab: Lab, workspace: str, mode: str) -> Latency:
+    with lab.open(workspace, mode) as memory:
         return time_searches(partial(search, memory), lab.haystack.questions)
 
 
 def figures(size: int, product: str, latency: Latency) -> Iterator[Figure]:
     yield Figure(f"search p50, {size:,} messages: {product}", latency.p50, "ms")
     yield Figure(f"search p95, {size:,} messages: {product}", latency.p95, "ms")
+
+
+def _costs(lab: Lab, mode: str, peer: memory_core.Outcome | None) -> Iterator[Figure]:
+    workspace, of = lab.haystack_of(lab.sizes.large), f"{lab.sizes.large:,} messages"
+    seconds, megabytes = lab.fill(workspace, [])
+    if mode == "hybrid":
+        megabytes += lab.embed(workspace).megabytes
+    yield Figure(f"size, {of}: Anchor {mode}", megabytes, "MB")
+    if peer:
+        yield Figure(f"size, {of}: memory-core {mode}", peer.megabytes, "MB")
+    if mode == "keyword":
+        yield Figure(f"import, {of}: Anchor", seconds, "s")
+    if mode == "keyword" and peer:
+        yield Figure(f"import, {of}: memory-core", peer.index_seconds, "s")
+        yield Figure(
+            f"import, {of}: times faster than memory-core", peer.index_seconds / seconds, "x", at_least=1
+        )

@@ -39,6 +39,11 @@ class Figure:
     at_most: float | None = None
 
     @property
+    def amount(self) -> str:
+        digits = 3 if not self.unit else 0 if self.value >= 100 else 1 if self.value >= 2 else 2
+        return f"{self.value:,.{digits}f} {self.unit}".strip()
+
+    @property
     def missed(self) -> bool:
         too_low = self.at_least is not None and self.value < self.at_least
         return too_low or (self.at_most is not None and self.value > self.at_most)
