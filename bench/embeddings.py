@@ -6,7 +6,8 @@ import os
 import sqlite3
 import threading
 from array import array
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -49,8 +50,9 @@ class CachedEmbedder(LocalEmbedder):
         return vector
 
 
-def serve(embedder: Embedder) -> str:
-    """Answer OpenAI's embeddings requests until the process ends. Returns the base URL."""
+@contextmanager
+def serve(embedder: Embedder, longest: int | None = None) -> Iterator[str]:
+    """Answer OpenAI's embeddings requests. Gives the base URL."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -58,7 +60,7 @@ def serve(embedder: Embedder) -> str:
 
         def do_POST(self) -> None:
             texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-            vectors = embedder.embed([texts] if isinstance(texts, str) else texts)
+            vectors = embedder.embed([text[:longest] for text in texts])
             body = json.dumps(
                 {"data": [{"index": n, "embedding": v} for n, v in enumerate(vectors)]}
             ).encode()
@@ -71,6 +73,7 @@ def serve(embedder: Embedder) -> str:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}/v1"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -58,12 +59,9 @@ class Lab:
     def _embedder(self) -> CachedEmbedder:
         return CachedEmbedder(timed={question.text for question in self.haystack.questions})
 
-    @cached_property
-    def _endpoint(self) -> str:
-        return serve(self._embedder)
-
-    def embeddings_url(self, mode: str) -> str | None:
-        return self._endpoint if mode == "hybrid" else None
+    def endpoint(self, mode: str, longest: int | None = None) -> AbstractContextManager[str | None]:
+        """The URL at which memory-core gets our embedder, for texts cut to a length."""
+        return serve(self._embedder, longest) if mode == "hybrid" else nullcontext()
 
     def connect(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
         url = psycopg.conninfo.make_conninfo(self.url, options=settings)

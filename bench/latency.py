@@ -8,6 +8,8 @@ from bench.baselines import TextSearch
 from bench.lab import Lab, search
 from bench.measures import Figure, Latency, first_ten, recall, time_searches
 
+# Only its speed is measured here, which does not depend on how much of a chunk its vector stands for.
+EMBEDDED_CHARACTERS = 160
 EXHAUSTIVE = '-c anchor.weights={"postings":1e9,"candidates":1e9}'
 
 
@@ -18,8 +20,10 @@ def measure(lab: Lab) -> Iterator[Figure]:
             yield from figures(size, f"Anchor {mode}", ours)
             peer = None
             if lab.peers:
-                messages, url = lab.haystack.messages(size), lab.embeddings_url(mode)
-                peer = memory_core.run(messages, lab.haystack.questions, embeddings_url=url)
+                with lab.endpoint(mode, EMBEDDED_CHARACTERS) as url:
+                    peer = memory_core.run(
+                        lab.haystack.messages(size), lab.haystack.questions, embeddings_url=url
+                    )
                 yield from figures(size, f"memory-core {mode}", peer.latency)
                 faster = f"{size:,} messages: times faster than memory-core, {mode}"
                 yield Figure(f"search p50, {faster}", peer.latency.p50 / ours.p50, "x", at_least=p50_target)

@@ -40,8 +40,8 @@ def _answers(lab: Lab, workspace: str, talk: Conversation) -> Iterator[tuple[str
     if not lab.peers:
         return
     for mode in lab.modes:
-        url = lab.embeddings_url(mode)
-        outcome = memory_core.run(talk.messages, talk.questions, embeddings_url=url, passes=1)
+        with lab.endpoint(mode) as url:
+            outcome = memory_core.run(talk.messages, talk.questions, embeddings_url=url, passes=1)
         yield f"memory-core {mode}", outcome.answers
     text_search = TextSearch(lab.sql, talk.messages)
     yield "BM25", list(map(Bm25(text_search).search, queries))

@@ -64,8 +64,9 @@ class Semantic:
         if not facts.pgvector:
             return
         try:
-            while facts.waiting and (self._embed_batch(workspace) or self._embed_batch(workspace, True)):
-                pass
+            more = facts.waiting > 0
+            while more:
+                more = self._embed_batch(workspace) or self._embed_batch(workspace, take_over=True)
             facts.waiting = 0
             self._keep_indexes(workspace)
         except AnchorError as error:
