@@ -132,7 +132,7 @@ class Memory:
         """Search the memories or, with no query, list the most important."""
         return self._run(recall.RECALL, locals()).results
 
-    def history(self, lookup: str) -> list[memories.Version]:
+    def history(self, lookup: str) -> list[memories.ListedMemory]:
         """Every version of a memory, newest first."""
         return self._run(memories.HISTORY, locals()).versions
 

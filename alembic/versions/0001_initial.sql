@@ -79,9 +79,12 @@ create table anchor.entries (
   at timestamptz not null default now(),
   updated_at timestamptz not null default now(),
   expires_at timestamptz,
+  confirmed_at timestamptz,
   forgotten_at timestamptz,
   forgetting uuid,
   fingerprint uuid,
+  head_id uuid,
+  derived_from uuid,
   document_id integer not null default nextval('anchor.document_ids'),
   position integer not null default 1,
   first_line integer not null default 1,
@@ -89,6 +92,7 @@ create table anchor.entries (
   version integer not null default 1,
   importance smallint not null default 50,
   shared boolean not null default false,
+  pinned boolean not null default false,
   from_owner boolean not null default true,
   corpus text not null default 'memory',
   audience text not null default 'owner',
@@ -99,6 +103,8 @@ create table anchor.entries (
   type text,
   canonical_key text,
   tags text[] not null default '{}',
+  entities text[],
+  dates date[],
   source text,
   title text,
   content text,
@@ -107,6 +113,9 @@ create table anchor.entries (
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );
 comment on table anchor.entries is 'Every memory, message and block of a note. Hand edits are audited and indexed.';
+comment on column anchor.entries.at is 'When it was said. A memory holds from then until expires_at.';
+comment on column anchor.entries.head_id is 'In the corpus history: the entry of which this is an earlier version.';
+comment on column anchor.entries.derived_from is 'The message that its text was extracted from. Null when stored or edited.';
 comment on column anchor.entries.document_id is 'The session or note. A memory has a number of its own and no documents row.';
 comment on column anchor.entries.audience is 'Who wrote it and may change it: owner, sender:<id> or group:<id>.';
 comment on column anchor.entries.forgetting is 'The act that withdrew it. What went together is restored together.';
@@ -119,30 +128,13 @@ create unique index entries_by_key on anchor.entries (workspace_id, canonical_ke
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
+create index entries_by_head on anchor.entries (workspace_id, head_id) where head_id is not null;
 -- The order of MEMORY.md.
 create index entries_by_importance on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)
   where corpus = 'memory' and forgotten_at is null;
 
 alter table anchor.entries enable row level security, force row level security;
 create policy scope on anchor.entries
-  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
-
-create table anchor.versions (
-  workspace_id uuid not null default anchor._workspace(),
-  user_id uuid not null default anchor._user(),
-  entry_id uuid not null,
-  valid_from timestamptz not null,
-  valid_until timestamptz not null default now(),
-  version integer not null,
-  title text,
-  content text not null,
-  primary key (workspace_id, entry_id, version),
-  foreign key (workspace_id, entry_id) references anchor.entries on delete cascade
-);
-comment on table anchor.versions is 'The earlier texts of an entry.';
-
-alter table anchor.versions enable row level security, force row level security;
-create policy scope on anchor.versions
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 -- An entry on its way into a document.
@@ -201,6 +193,7 @@ create table anchor.turns (
   user_id uuid not null default anchor._user(),
   entry_id uuid not null,
   at timestamptz not null,
+  fingerprint uuid,
   after_position integer not null,
   path text collate "C" not null,
   audience text not null,
@@ -208,11 +201,62 @@ create table anchor.turns (
 );
 comment on table anchor.turns is 'The moments of a session at which an entry was stored or forgotten. The turn itself is captured later.';
 
+comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
+
 create index turns_by_session on anchor.turns (workspace_id, path, at);
 
 alter table anchor.turns enable row level security, force row level security;
 create policy scope on anchor.turns
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+-- Frozen from sql/schema/25_evidence.sql
+create table anchor.evidence (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  message uuid not null,
+  memory_id uuid not null,
+  fingerprint uuid not null,
+  slot uuid,
+  said_at timestamptz not null,
+  start integer not null,
+  length integer not null,
+  negative boolean not null default false,
+  action text not null,
+  extractor text not null,
+  terms text[],
+  primary key (workspace_id, message, memory_id, start)
+);
+comment on table anchor.evidence is 'The span of a message that backs a memory. It outlives a forgetting, so that nothing is derived twice.';
+comment on column anchor.evidence.fingerprint is 'Which of the memory''s texts it backs.';
+comment on column anchor.evidence.slot is 'A hash of the audience and key: statements with one slot revise each other.';
+comment on column anchor.evidence.terms is 'What it says of the slot, as search terms. Null for a store, and after a purge.';
+
+create index evidence_by_memory on anchor.evidence (workspace_id, memory_id);
+create index evidence_by_slot on anchor.evidence (workspace_id, slot, said_at);
+
+alter table anchor.evidence enable row level security, force row level security;
+create policy scope on anchor.evidence
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create table anchor.extraction (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  leased_until timestamptz,
+  document_id integer not null,
+  position integer not null default 0,
+  extractor text not null,
+  primary key (workspace_id, extractor, document_id)
+);
+comment on table anchor.extraction is 'How far each extractor has read each session. What lies beyond is its queue, so capture pays nothing.';
+
+alter table anchor.extraction enable row level security, force row level security;
+create policy scope on anchor.extraction
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+-- What an extractor suggests. value is the part that differs between revisions: "Oslo" in "I live in Oslo".
+create type anchor._proposal as (
+  message uuid, quote text, content text, key text, value text, type text, entities text[], dates date[], ends boolean
+);
 
 -- Frozen from sql/schema/26_activity.sql
 create table anchor.activity (
@@ -587,12 +631,12 @@ $$;
 -- Frozen from sql/functions/10_scope/_merge.sql
 -- Adds another workspace's rows to this one. What either had forgotten stays forgotten. Returns how many were new.
 create or replace function anchor._merge(
-  documents anchor.documents[], entries anchor.entries[], versions anchor.versions[], forgettings anchor.forgettings[]
+  documents anchor.documents[], entries anchor.entries[], forgettings anchor.forgettings[]
 ) returns integer
 language plpgsql volatile as $$
 declare
   v_workspace uuid := anchor._workspace();
-  v_before bigint := (select count(*) from anchor.entries as e where e.workspace_id = v_workspace);
+  v_before bigint := (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null);
   v_source record;
   v_document anchor.documents;
   v_entry anchor.entries;
@@ -621,10 +665,10 @@ begin
     if v_id is null then
       v_entry.workspace_id := v_workspace;
       insert into anchor.entries select (v_entry).* on conflict do nothing;
-      insert into anchor.versions (entry_id, valid_from, valid_until, version, title, content)
-      select v.entry_id, v.valid_from, v.valid_until, v.version, v.title, v.content
-      from unnest(versions) as v where found and v.entry_id = v_entry.id;
-    elsif v_entry.canonical_key is not null then
+      insert into anchor.entries
+      select (jsonb_populate_record(h, jsonb_build_object('workspace_id', v_workspace))).*
+      from unnest(entries) as h where found and h.head_id = v_entry.id;
+    elsif v_entry.canonical_key is not null and v_entry.derived_from is null then
       update anchor.entries as e
       set content = v_entry.content, type = v_entry.type, tags = v_entry.tags, importance = v_entry.importance,
         expires_at = v_entry.expires_at, shared = v_entry.shared
@@ -640,8 +684,15 @@ begin
   update anchor.entries as e set forgotten_at = now()
   where e.workspace_id = v_workspace and e.forgotten_at is null
     and e.id = any (array(select n.id from unnest(entries) as n where n.forgotten_at is not null));
-  return (select count(*) from anchor.entries as e where e.workspace_id = v_workspace) - v_before;
+  return (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null) - v_before;
 end
+$$;
+
+-- Frozen from sql/functions/10_scope/_now.sql
+-- When the caller spoke, which for a call that waited in a spool is not when it arrives.
+create or replace function anchor._now() returns timestamptz
+language sql stable parallel safe as $$
+  select least((anchor._caller() ->> 'at')::timestamptz, now())
 $$;
 
 -- Frozen from sql/functions/10_scope/_reads_all.sql
@@ -788,7 +839,6 @@ declare
   v_previous uuid;
   v_documents anchor.documents[];
   v_entries anchor.entries[];
-  v_versions anchor.versions[];
   v_forgettings anchor.forgettings[];
 begin
   if not anchor._reads_all() then
@@ -805,14 +855,13 @@ begin
   perform anchor._lock_workspace(true);
   v_documents := array(select d from anchor.documents as d where d.workspace_id = v_interim);
   v_entries := array(select e from anchor.entries as e where e.workspace_id = v_interim);
-  v_versions := array(select v from anchor.versions as v where v.workspace_id = v_interim);
   v_forgettings := array(select f from anchor.forgettings as f where f.workspace_id = v_interim);
   perform anchor.memory_forget(everything => true, purge => true);
   update anchor.workspaces as w set name = 'merged:' || w.workspace_id where w.workspace_id = v_interim;
   update anchor.workspaces as w set name = v_name where w.workspace_id = v_previous;
 
   perform set_config('anchor.workspace_id', v_previous::text, true), anchor._lock_workspace(true);
-  merged := anchor._merge(v_documents, v_entries, v_versions, v_forgettings);
+  merged := anchor._merge(v_documents, v_entries, v_forgettings);
 end
 $$;
 
@@ -1375,11 +1424,11 @@ declare
   v_actor text := coalesce(anchor._caller() ->> 'sender', anchor._audience());
 begin
   if tg_op = 'INSERT' then
-    -- Messages are their own record, so a batch of them is audited as one row.
+    -- Messages are their own record, so a batch of them is audited as one row. History is told by its head's rows.
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, after)
     select n.workspace_id, n.user_id, n.id, 'insert', v_actor, anchor._audit_image(to_jsonb(n))
     from new_rows as n
-    where n.corpus <> 'sessions'
+    where n.corpus not in ('sessions', 'history')
     union all
     select n.workspace_id, n.user_id, (array_agg(n.id))[1], 'capture', v_actor,
       jsonb_build_object('messages', count(*), 'first_line', min(n.first_line), 'last_line', max(n.last_line))
@@ -1414,7 +1463,8 @@ begin
       ) as side
       group by side.workspace_id, side.user_id, side.id
     ) as pair
-    where pair.before <> pair.after;
+    where pair.before <> pair.after
+      and (pair.before ->> 'corpus' <> 'history' or pair.before -> 'content' <> pair.after -> 'content');
   end if;
   return null;
 end
@@ -1433,7 +1483,7 @@ referencing old table as old_rows for each statement execute function anchor._au
 create or replace function anchor._audit_image(entry jsonb) returns jsonb
 language sql immutable parallel safe as $$
   select jsonb_strip_nulls(
-    entry - '{workspace_id,user_id,id,fingerprint,document_id,position,first_line,last_line}'::text[]
+    entry - '{workspace_id,user_id,id,fingerprint,confirmed_at,document_id,position,first_line,last_line}'::text[]
   )
 $$;
 
@@ -1453,10 +1503,13 @@ begin
     v_redacted := old;
     v_redacted.before := anchor._redacted(old.before);
     v_redacted.after := anchor._redacted(old.after);
-    if new is not distinct from v_redacted and not exists (
+    if new is not distinct from v_redacted and (not exists (
       select from anchor.entries as e
       where e.workspace_id = old.workspace_id and e.id = old.entry_id and e.content is not null
-    ) then
+    ) or exists (
+      -- A purge that is under way may be of one version alone.
+      select from anchor.forgettings as f where f.workspace_id = old.workspace_id and f.at >= now() and f.purged
+    )) then
       return new;
     end if;
   end if;
@@ -1475,12 +1528,31 @@ for each statement execute function anchor._guard_audit();
 create or replace trigger never_truncated before truncate on anchor.entries
 for each statement execute function anchor._guard_audit();
 
+-- Frozen from sql/functions/20_entries/_keep_version.sql
+-- Files a text as an earlier version of its entry. The corpus history is a shelf of its own in the index, so earlier
+-- versions never crowd out current ones. Sharing a memory does not share what it used to say.
+create or replace function anchor._keep_version(earlier anchor.entries, until timestamptz) returns void
+language plpgsql volatile as $$
+begin
+  earlier.head_id := coalesce(earlier.head_id, earlier.id);
+  earlier.id := anchor._digest(concat(earlier.head_id, earlier.version, extract(epoch from earlier.at), earlier.content));
+  earlier.at := case when earlier.corpus in ('memory', 'history') then earlier.at else earlier.updated_at end;
+  earlier.expires_at := least(earlier.expires_at, until);
+  earlier.tags := array_remove(earlier.tags || earlier.canonical_key, null);
+  select 'history', nextval('anchor.document_ids'), 1, 1, anchor._line_count(anchor._body(earlier.title, earlier.content))
+  into earlier.corpus, earlier.document_id, earlier.position, earlier.first_line, earlier.last_line;
+  select false, false, null, null into earlier.shared, earlier.pinned, earlier.canonical_key, earlier.message_id;
+  insert into anchor.entries select (earlier).* on conflict do nothing;
+end
+$$;
+
 -- Frozen from sql/functions/20_entries/_link_turn.sql
 -- Notes that the caller's current turn stored or forgot an entry.
-create or replace function anchor._link_turn(entry_id uuid) returns void
+create or replace function anchor._link_turn(entry_id uuid, fingerprint uuid default null) returns void
 language sql volatile as $$
-  insert into anchor.turns (entry_id, at, after_position, path, audience)
-  select _link_turn.entry_id, coalesce((anchor._caller() ->> 'at')::timestamptz, now()), coalesce(d.entry_count, 0),
+  insert into anchor.turns (entry_id, fingerprint, at, after_position, path, audience)
+  select _link_turn.entry_id, _link_turn.fingerprint,
+    coalesce((anchor._caller() ->> 'at')::timestamptz, now()), coalesce(d.entry_count, 0),
     turn.path, anchor._audience()
   from anchor._session_path(anchor._caller() ->> 'agent', anchor._caller() ->> 'session') as turn (path)
   left join anchor.documents as d on d.workspace_id = anchor._workspace() and d.path = turn.path collate "C"
@@ -1544,7 +1616,9 @@ create or replace function anchor._prepare_entry() returns trigger
 language plpgsql volatile as $$
 begin
   if tg_op = 'UPDATE' then
-    if (new.workspace_id, new.user_id, new.id, new.corpus) <> (old.workspace_id, old.user_id, old.id, old.corpus) then
+    if (new.workspace_id, new.user_id, new.id) <> (old.workspace_id, old.user_id, old.id)
+      or new.corpus not in (old.corpus, case when new.head_id is not null then 'history' else old.corpus end)
+    then
       perform anchor._refuse('forbidden', 'an entry cannot change its id, scope or corpus', 'Store a new one.');
     elsif new.content is null then
       new.fingerprint := coalesce(old.fingerprint, anchor._fingerprint(old.content));
@@ -1552,17 +1626,19 @@ begin
     elsif old.content is null then
       perform anchor._refuse('forbidden', 'this entry was purged', 'Store it anew.');
     elsif (new.title, new.content) is distinct from (old.title, old.content) then
-      insert into anchor.versions (workspace_id, user_id, entry_id, valid_from, version, title, content)
-      values (old.workspace_id, old.user_id, old.id, old.updated_at, old.version, old.title, old.content);
-      new.version := old.version + 1;
-      new.updated_at := now();
+      -- Extraction numbers and dates a version itself.
+      if new.version = old.version then
+        select old.version + 1, now(), null, null, null into new.version, new.updated_at, new.derived_from, new.entities, new.dates;
+        new.at := case when new.corpus = 'memory' then greatest(old.at, anchor._now()) else new.at end;
+      end if;
+      perform anchor._keep_version(old, case when new.corpus = 'memory' then new.at else now() end);
     end if;
     if new.forgotten_at is null then
       new.forgetting := null;
     end if;
   end if;
 
-  if new.corpus = 'sessions' or new.content is null then
+  if new.corpus in ('sessions', 'history') or new.content is null then
     return new;
   elsif new.content !~ '\S' then
     perform anchor._refuse('invalid_input', 'the content is empty', 'Give the text to remember.');
@@ -1584,7 +1660,7 @@ begin
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
     new.last_line := anchor._line_count(anchor._body(new.title, new.content));
-    new.at := case when tg_op = 'UPDATE' and new.version > old.version then now() else new.at end;
+    new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;
 end
@@ -1610,12 +1686,12 @@ where e.workspace_id = (select anchor._scope())
 create or replace view anchor._visible with (security_invoker) as
 select r.*
 from anchor._readable as r
-where r.forgotten_at is null and (r.expires_at is null or r.expires_at > statement_timestamp());
+where r.forgotten_at is null and r.head_id is null and (r.expires_at is null or r.expires_at > statement_timestamp());
 
 -- Frozen from sql/functions/20_entries/_redacted.sql
 create or replace function anchor._redacted(image jsonb) returns jsonb
 language sql immutable parallel safe as $$
-  select image - '{title,content,canonical_key,tags,speaker,source}'::text[]
+  select image - '{title,content,canonical_key,tags,entities,dates,speaker,source}'::text[]
 $$;
 
 -- Frozen from sql/functions/20_entries/_resolve.sql
@@ -1735,7 +1811,9 @@ $$;
 
 -- Frozen from sql/functions/30_index/_entries_with_terms.sql
 -- Every entry of the workspace that has at least so many of the terms, whoever may read it. Nothing is pruned.
-create or replace function anchor._entries_with_terms(terms text[], at_least integer)
+create or replace function anchor._entries_with_terms(
+  terms text[], at_least integer, corpora text[] default '{memory,sessions,daily,wiki}'
+)
 returns table (document_id integer, "position" integer)
 language plpgsql stable rows 20
 set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off set work_mem = '64MB' as $$
@@ -1747,7 +1825,7 @@ begin
   from (
     select distinct asked.term, unnest(l.addresses) >> 10 as entry
     from unnest(terms) as asked (term),
-      lateral (select * from anchor._list(v_workspace, asked.term, '{memory,sessions,daily,wiki}', null, null) offset 0) as l
+      lateral (select * from anchor._list(v_workspace, asked.term, corpora, null, null) offset 0) as l
   ) as found
   group by found.entry
   having count(*) >= at_least;
@@ -1849,7 +1927,7 @@ $$;
 create or replace function anchor._indexed_state(e anchor.entries) returns text
 language sql stable parallel safe as $$
   select e.id::text || md5(row(
-    e.document_id, e.position, e.at, e.shared, e.audience, e.role, e.speaker, e.canonical_key, e.tags, e.title, e.content
+    e.corpus, e.document_id, e.position, e.at, e.shared, e.audience, e.role, e.speaker, e.canonical_key, e.tags, e.title, e.content
   )::text)
 $$;
 
@@ -3381,6 +3459,19 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/50_memories/_records.sql
+-- Entries and their earlier versions as memory_list and memory_history give them. Inspection shows the expired too.
+create or replace view anchor._records with (security_invoker) as
+select r.id, r.path, r.title, r.content, r.canonical_key, r.type, r.tags, r.importance, r.audience, r.shared,
+  anchor._said_by(r.audience, r.from_owner, r.role, r.speaker, r.sender) as said_by, r.version, r.at, r.expires_at,
+  case when r.head_id is not null then 'superseded' when r.expires_at <= statement_timestamp() then 'expired' else 'active' end as status,
+  coalesce(r.head_id, r.id) as head_id, r.pinned, r.derived_from is not null as derived, r.entities, r.dates, r.confirmed_at,
+  case when r.corpus in ('memory', 'history') then r.at else r.updated_at end as valid_from, r.expires_at as valid_until,
+  r.corpus, r.document_id, r.position
+from anchor._readable as r
+-- What was shared is shared no longer once it has expired.
+where r.forgotten_at is null and (r.expires_at > statement_timestamp() or r.expires_at is null or anchor._audience() in ('owner', r.audience));
+
 -- Frozen from sql/functions/50_memories/_snapshot_lines.sql
 -- The memories that fit into MEMORY.md, most important first. The owner's holds only the owner's own.
 create or replace function anchor._snapshot_lines(max_chars integer) returns table (id uuid, line text, whole boolean)
@@ -3482,47 +3573,42 @@ An excerpt is 120 lines unless told otherwise, and at most 12,000 characters; ne
   select text from anchor.memory_get(''MEMORY.md'');';
 
 -- Frozen from sql/functions/50_memories/memory_history.sql
-create or replace function anchor.memory_history(lookup text)
-returns table (version integer, content text, valid_from timestamptz, valid_until timestamptz)
-language sql stable set search_path = '' as $$
-  with entry as (
-    select r.* from anchor._resolve(memory_history.lookup) as r where r.forgotten_at is null limit 1
-  )
-  select e.version, e.content, e.updated_at, null::timestamptz from entry as e
-  union all
-  -- Sharing a memory does not share what it used to say.
-  select v.version, v.content, v.valid_from, v.valid_until
-  from entry as e
-  join anchor.versions as v on v.workspace_id = e.workspace_id and v.entry_id = e.id
-  where anchor._audience() in ('owner', e.audience)
-  order by 1 desc
+create or replace function anchor.memory_history(lookup text) returns setof anchor._records
+language plpgsql stable set search_path = '' as $$
+declare
+  v_head uuid := (select coalesce(r.head_id, r.id) from anchor._resolve(lookup) as r where r.forgotten_at is null limit 1);
+begin
+  return query
+  select v.* from anchor._records as v
+  where v.id = any (v_head || array(select e.id from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = v_head))
+    and exists (select from anchor._records as head where head.id = v_head)
+  order by v.id = v_head desc, v.valid_from desc, v.version desc;
+end
 $$;
 
-comment on function anchor.memory_history is 'Every version of a memory, newest first.';
+comment on function anchor.memory_history is
+'Every version of a memory, given any of them: the head first, then the earlier ones by when they were said.';
 
 -- Frozen from sql/functions/50_memories/memory_list.sql
 create or replace function anchor.memory_list(
-  after uuid default null, "limit" integer default 1000, corpus text default 'memory'
-)
-returns table (
-  id uuid, path text, title text, content text, canonical_key text, type text, tags text[], importance smallint,
-  audience text, shared boolean, said_by text, version integer, at timestamptz, expires_at timestamptz
-)
+  after uuid default null, "limit" integer default 1000, corpus text default 'memory', include_history boolean default false
+) returns setof anchor._records
 language sql stable set search_path = '' as $$
-  select v.id, v.path, v.title, v.content, v.canonical_key, v.type, v.tags, v.importance, v.audience, v.shared,
-    anchor._said_by(v.audience, v.from_owner, v.role, v.speaker, v.sender), v.version, v.at, v.expires_at
-  from anchor._visible as v
-  where v.corpus = memory_list.corpus and (v.document_id, v.position) > (
-    coalesce((select r.document_id from anchor._readable as r where r.id = memory_list.after), 0),
-    coalesce((select r.position from anchor._readable as r where r.id = memory_list.after), 0)
-  )
+  select v.*
+  from anchor._records as v
+  where (v.corpus = memory_list.corpus or memory_list.corpus = 'memory' and v.corpus = 'history' and v.type is not null)
+    and (include_history or v.status = 'active')
+    and (v.document_id, v.position) > (
+      coalesce((select r.document_id from anchor._readable as r where r.id = memory_list.after), 0),
+      coalesce((select r.position from anchor._readable as r where r.id = memory_list.after), 0)
+    )
   order by v.document_id, v.position
   limit least(memory_list."limit", 5000)
 $$;
 
 comment on function anchor.memory_list is
 'The visible memories, or with corpus daily the blocks of the notes, in the order in which they were first stored.
-Pass the last id as after for the next page.';
+include_history adds the superseded and the expired. Pass the last id as after for the next page.';
 
 -- Frozen from sql/functions/50_memories/memory_snapshot.sql
 create or replace function anchor.memory_snapshot(
@@ -3589,7 +3675,7 @@ begin
     select e.id into id from anchor.entries as e
     where e.workspace_id = v_workspace and e.fingerprint = v_fingerprint and e.audience = v_audience
       and e.corpus || '' = 'memory'  -- keeps the planner off the index of all memories
-      and e.forgotten_at is null and (v_key is null or e.canonical_key is null)
+      and e.forgotten_at is null and (v_key is null or e.canonical_key is null or e.derived_from is not null)
     order by e.document_id
     limit 1;
   end if;
@@ -3597,10 +3683,10 @@ begin
   created := id is null;
   if created then
     insert into anchor.entries as e (
-      content, canonical_key, type, tags, importance, expires_at, shared, audience, from_owner, sender, speaker
+      content, canonical_key, type, tags, importance, expires_at, shared, audience, from_owner, sender, speaker, at
     ) values (
       content, v_key, type, coalesce(tags, '{}'), coalesce(importance, 50), expires_at, coalesce(shared, false),
-      v_audience, v_from_owner, v_caller ->> 'sender', v_caller ->> 'name'
+      v_audience, v_from_owner, v_caller ->> 'sender', v_caller ->> 'name', anchor._now()
     )
     returning e.id, e.version into id, version;
   else
@@ -3610,7 +3696,9 @@ begin
       canonical_key = coalesce(v_key, e.canonical_key),
       type = coalesce(type, e.type),
       tags = coalesce(tags, e.tags),
-      importance = coalesce(importance, e.importance),
+      importance = coalesce(importance, greatest(e.importance, case when e.derived_from is not null then 50 end)),
+      derived_from = null,
+      confirmed_at = greatest(e.confirmed_at, anchor._now()),
       expires_at = coalesce(expires_at, case when e.fingerprint = v_fingerprint and e.expires_at > now() then e.expires_at end),
       shared = coalesce(shared, e.shared and e.fingerprint = v_fingerprint),
       from_owner = case when e.fingerprint = v_fingerprint then e.from_owner else v_from_owner end,
@@ -3621,7 +3709,7 @@ begin
   end if;
   path := anchor._memory_path(id);
   if v_caller ? 'session' then
-    perform anchor._link_turn(id);
+    perform anchor._link_turn(id, v_fingerprint);
   end if;
 end
 $$;
@@ -3630,6 +3718,86 @@ comment on function anchor.memory_store is
 'Stores a memory of up to 100,000 characters. A canonical_key that is in use gets a new version, and the earlier
 text is kept as history. Identical text is not stored twice. Only the owner can set shared.
   select * from anchor.memory_store(''I drive a Kia'', ''car'');';
+
+-- Frozen from sql/functions/55_revisions/memory_edit.sql
+create or replace function anchor.memory_edit(
+  lookup text, content text default null, type text default null, tags text[] default null, importance integer default null,
+  pinned boolean default null, shared boolean default null, expires_at timestamptz default null, permanent boolean default false,
+  out id uuid, out version integer, out action text
+)
+language plpgsql volatile set search_path = '' as $$
+#variable_conflict use_variable
+declare
+  v_caller jsonb := anchor._caller();
+  v_old anchor._readable;
+  v_rewritten boolean;
+begin
+  perform anchor._begin_write();
+  select r.* into v_old from anchor._resolve(lookup) as r where r.forgotten_at is null and r.corpus = 'memory';
+  if not found then
+    perform anchor._refuse('not_found', format('no memory is named %L', lookup), 'Give the id, path or key of its latest version.');
+  elsif anchor._audience() not in ('owner', v_old.audience) or shared and not v_caller @> '{"owner": true}' then
+    perform anchor._refuse('forbidden', 'only the owner can share a memory or change another''s', 'Ask the owner, in private.');
+  elsif importance not between 0 and 100 then
+    perform anchor._refuse('invalid_input', format('importance is %s', importance), 'Use 0 to 100.');
+  end if;
+  v_rewritten := coalesce(content <> v_old.content, false);
+
+  -- As in memory_store, a new text is the caller's and is not shared unless it says so.
+  update anchor.entries as e
+  set content = coalesce(content, e.content), type = coalesce(type, e.type), tags = coalesce(tags, e.tags),
+    importance = coalesce(importance, e.importance), pinned = coalesce(pinned, e.pinned),
+    shared = coalesce(shared, e.shared and not v_rewritten),
+    expires_at = coalesce(expires_at, case when permanent is not true then e.expires_at end),
+    from_owner = case when v_rewritten then v_caller @> '{"owner": true}' else e.from_owner end,
+    sender = case when v_rewritten then v_caller ->> 'sender' else e.sender end,
+    speaker = case when v_rewritten then v_caller ->> 'name' else e.speaker end
+  where e.workspace_id = v_old.workspace_id and e.id = v_old.id
+  returning e.id, e.version, case
+    when v_rewritten then 'supersede'
+    when expires_at <= clock_timestamp() then 'expire'
+    when (e.type, e.tags, e.importance, e.pinned, e.shared, e.expires_at)
+      is distinct from (v_old.type, v_old.tags, v_old.importance, v_old.pinned, v_old.shared, v_old.expires_at) then 'update'
+    else 'noop'
+  end into id, version, action;
+  if v_rewritten and v_caller ? 'session' then
+    perform anchor._link_turn(id, anchor._fingerprint(content));
+  end if;
+end
+$$;
+
+comment on function anchor.memory_edit is
+'Changes a memory. A new content is a new version; the rest changes in place. An expires_at that has passed ends it,
+and permanent takes the expiry away. action is supersede, expire, update or noop.
+  select * from anchor.memory_edit(''car'', pinned => true);';
+
+-- Frozen from sql/functions/55_revisions/memory_evidence.sql
+create or replace function anchor.memory_evidence(lookup text)
+returns table (
+  memory_id uuid, version_id uuid, id uuid, message_id text, session text, citation text, quote text,
+  start integer, length integer, at timestamptz, action text, extractor text
+)
+language sql stable set search_path = '' as $$
+  with named as materialized (
+    select array_agg(coalesce(r.head_id, r.id)) as ids from anchor._resolve(memory_evidence.lookup) as r where r.forgotten_at is null
+  )
+  select v.memory_id, version.id, m.id, m.message_id, m.session, anchor._citation(m.path, m.first_line, m.last_line),
+    substr(m.content, v.start, v.length), v.start, v.length, m.at, v.action, v.extractor
+  from named as n
+  join anchor.evidence as v on v.workspace_id = anchor._scope() and (v.memory_id = any (n.ids) or v.message = any (n.ids))
+  cross join lateral (select m.* from anchor._visible as m where m.id = v.message offset 0) as m
+  cross join lateral (
+    select h.id from anchor.memory_history(v.memory_id::text) as h
+    where anchor._fingerprint(h.content) = v.fingerprint
+    order by coalesce(h.valid_until >= v.said_at, true) desc, h.valid_from
+    limit 1
+  ) as version
+  order by m.at, m.document_id, m.position, v.start
+$$;
+
+comment on function anchor.memory_evidence is
+'The quotes behind every version of a memory, oldest first; or, given a message, the memories that it backs.
+action says what the quote did: add, update, supersede, expire, noop, or store for the turn of an explicit store.';
 
 -- Frozen from sql/functions/60_capture/_block.sql
 -- A block of a daily note, written by the caller.
@@ -3896,6 +4064,32 @@ language sql stable as $$
   select c.sentence, c.terms, anchor._digest(array_to_string(c.terms, ' ')) from claims as c where c.terms <> '{}'
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_dependants.sql
+-- What cannot outlive some entries: the memories whose text came from them, and earlier versions. A message that goes
+-- only because one of its facts is forgotten leaves its other facts standing.
+create or replace function anchor._dependants(act anchor.forgettings, ids uuid[]) returns uuid[]
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  v_derived uuid[] := array(
+    select e.id
+    from anchor.evidence as v, lateral (
+      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
+      union all
+      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
+    ) as e
+    where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from = v.message
+      and not exists (
+        select from anchor.evidence as own
+        where own.workspace_id = v.workspace_id and own.message = v.message and own.memory_id = act.memory_id and own.slot is not null
+      )
+  );
+begin
+  return v_derived || array(
+    select e.id from anchor.entries as e where e.workspace_id = act.workspace_id and e.head_id = any (ids || v_derived)
+  );
+end
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_echoes.sql
 -- Of the candidates, those that repeat a forgotten memory, with the replies that take it up. Only what was said
 -- before the forgetting counts, and the request to forget itself: a fact may be stated anew.
@@ -3956,6 +4150,36 @@ language sql stable as $$
     and x.role = 'assistant' and x.audience = e.audience and anchor._terms(x.content) && terms
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_erase.sql
+-- Takes the text of entries out of every table. Returns the ids that still had any.
+create or replace function anchor._erase(act anchor.forgettings, ids uuid[]) returns uuid[]
+language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+declare
+  v_changed uuid[];
+  v_heads uuid[];
+  v_texts uuid[];
+begin
+  with changed as (
+    update anchor.entries as e
+    set forgotten_at = coalesce(e.forgotten_at, act.at), forgetting = act.id,
+      title = null, content = null, canonical_key = null, tags = '{}', speaker = null, entities = null, dates = null
+    where e.workspace_id = act.workspace_id and e.id = any (ids) and e.content is not null
+      and act.audience in ('owner', e.audience)
+    returning e.id, e.head_id, e.fingerprint
+  )
+  select coalesce(array_agg(c.id), '{}'), array_agg(c.head_id), array_agg(c.fingerprint) into v_changed, v_heads, v_texts
+  from changed as c;
+
+  update anchor.evidence as v set terms = null
+  where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
+  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
+  where a.workspace_id = act.workspace_id and a.entry_id = any (v_changed || v_heads) and (a.before ? 'content' or a.after ? 'content')
+    and (a.entry_id = any (v_changed)
+      or array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts);
+  return v_changed;
+end
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_exchange.sql
 -- The exchange around a message: a person's turn, and the replies up to the next one.
 create or replace function anchor._exchange(document_id integer, "position" integer) returns setof anchor.entries
@@ -3995,6 +4219,7 @@ begin
           where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
         )))
         and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
+      order by r.head_id is not null
     );
   elsif (anchor._parse_lookup(lookup)).path = 'MEMORY.md' then
     perform anchor._refuse('invalid_input', 'MEMORY.md is only a view of the memories', 'Forget one by its id, or list candidates with query.');
@@ -4019,7 +4244,7 @@ language sql stable as $$
   from (
     select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
     union
-    select v.content from anchor.versions as v where v.workspace_id = anchor._scope() and v.entry_id = memory_id
+    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
   ) as texts,
   lateral (select c.*, count(*) over () as sentences from anchor._claims(texts.content) as c) as c
   where cardinality(c.terms) >= least(c.sentences, 3)
@@ -4092,7 +4317,7 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_traces.sql
--- What would bring a single forgotten entry back: the exchanges that stored it, and what repeats it.
+-- What would bring a single forgotten entry back: the exchanges that stored it, its evidence, and what repeats it.
 create or replace function anchor._traces(act anchor.forgettings, entry_id uuid) returns setof uuid
 language sql stable as $$
   with entry as materialized (
@@ -4112,12 +4337,17 @@ language sql stable as $$
     -- The index no longer knows what was forgotten earlier, but a purge must reach it.
     select e.id from anchor.entries as e
     where act.purged and act.memory_id is not null
-      and e.workspace_id = act.workspace_id and e.forgetting is not null and e.content is not null and e.corpus <> 'memory'
+      and e.workspace_id = act.workspace_id and e.forgetting is not null and e.content is not null and e.corpus not in ('memory', 'history')
   )
   select x.entry_id from anchor._echoes(array[act.id], array(select c.id from candidates as c)) as x
   union
   select message from anchor.turns as t, anchor._turn_messages(t) as message
   where t.workspace_id = act.workspace_id and t.entry_id = _traces.entry_id
+  union
+  select unnest(array[v.message] || array(select anchor._echoing_replies(v.message, coalesce(v.terms, anchor._terms(e.content)))))
+  from entry as e
+  join anchor.evidence as v on v.workspace_id = e.workspace_id and v.memory_id = coalesce(e.head_id, e.id)
+  where e.head_id is null or v.fingerprint = e.fingerprint
   union
   select reply from entry as e, anchor._echoing_replies(e.id, anchor._terms(e.content)) as reply
   union
@@ -4144,36 +4374,30 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_withdraw.sql
--- Marks entries as forgotten by an act, or erases them if the act is a purge. Returns the ids that changed.
+-- Marks entries and their dependants as forgotten by an act, or erases them if the act is a purge.
+-- Returns the ids that changed, earlier versions only where they were named.
 create or replace function anchor._withdraw(act anchor.forgettings, ids uuid[]) returns uuid[]
 language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
 declare
+  v_all uuid[] := ids || anchor._dependants(act, ids);
   v_changed uuid[];
 begin
-  if not act.purged then
+  if act.purged then
+    v_changed := anchor._erase(act, v_all);
+  else
     with changed as (
       update anchor.entries as e set forgotten_at = act.at, forgetting = act.id
-      where e.workspace_id = act.workspace_id and e.id = any (ids) and e.forgotten_at is null
+      where e.workspace_id = act.workspace_id and e.id = any (v_all) and e.forgotten_at is null
         and act.audience in ('owner', e.audience)
       returning e.id
     )
-    select array(select c.id from changed as c order by c.id) into v_changed;
-    return v_changed;
+    select array_agg(c.id) into v_changed from changed as c;
   end if;
-
-  with changed as (
-    update anchor.entries as e
-    set forgotten_at = coalesce(e.forgotten_at, act.at), forgetting = act.id,
-      title = null, content = null, canonical_key = null, tags = '{}', speaker = null
-    where e.workspace_id = act.workspace_id and e.id = any (ids) and e.content is not null
-      and act.audience in ('owner', e.audience)
-    returning e.id
-  )
-  select array(select c.id from changed as c order by c.id) into v_changed;
-  delete from anchor.versions as v where v.workspace_id = act.workspace_id and v.entry_id = any (v_changed);
-  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = act.workspace_id and a.entry_id = any (v_changed) and (a.before ? 'content' or a.after ? 'content');
-  return v_changed;
+  return array(
+    select e.id from anchor.entries as e
+    where e.workspace_id = act.workspace_id and e.id = any (v_changed) and (e.head_id is null or e.id = ids[1])
+    order by e.id <> ids[1], e.id
+  );
 end
 $$;
 
@@ -4299,9 +4523,12 @@ begin
       'Give an id or path that you forgot. What was purged cannot be restored.');
   end if;
 
-  update anchor.entries as e set forgotten_at = null
-  where e.workspace_id = anchor._workspace() and (e.id = any (v_ids) or e.forgetting = any (v_acts)) and e.content is not null;
-  get diagnostics restored = row_count;
+  with back as (
+    update anchor.entries as e set forgotten_at = null
+    where e.workspace_id = anchor._workspace() and (e.id = any (v_ids) or e.forgetting = any (v_acts)) and e.content is not null
+    returning e.id, e.head_id
+  )
+  select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
 exception when unique_violation then
   perform anchor._refuse('conflict', 'a newer memory has taken its canonical key', 'Forget the newer one first.');
@@ -4536,29 +4763,23 @@ comment on view anchor.audit_trail is 'Who changed what and when, with the row b
 create or replace view anchor.forgotten with (security_invoker) as
 select r.id, r.corpus, r.path, r.content, r.forgotten_at, r.forgetting, r.content is null as purged
 from anchor._readable as r
-where r.forgotten_at is not null and (select anchor._reads_all());
+where r.forgotten_at is not null and r.head_id is null and (select anchor._reads_all());
 
 comment on view anchor.forgotten is 'What was forgotten. memory_restore takes an id from here.';
 
 -- Frozen from sql/functions/95_views/history.sql
 create or replace view anchor.history with (security_invoker) as
-select r.id, r.canonical_key, h.version, h.content, h.valid_from, h.valid_until
-from anchor._visible as r,
-  lateral (
-    select r.version, r.content, r.updated_at as valid_from, null::timestamptz as valid_until
-    union all
-    select v.version, v.content, v.valid_from, v.valid_until
-    from anchor.versions as v
-    where v.workspace_id = r.workspace_id and v.entry_id = r.id and anchor._audience() in ('owner', r.audience)
-  ) as h
-where r.corpus = 'memory';
+select v.head_id as id, head.canonical_key, v.version, v.content, v.status, v.valid_from, v.valid_until, v.confirmed_at
+from anchor._records as v
+join anchor._records as head on head.id = v.head_id
+where head.corpus = 'memory';
 
-comment on view anchor.history is 'Every version of every memory. The current one has no valid_until.';
+comment on view anchor.history is 'Every version of every memory, with its status and the period in which it held.';
 
 -- Frozen from sql/functions/95_views/memories.sql
 create or replace view anchor.memories with (security_invoker) as
-select e.id, e.canonical_key, e.title, e.content, e.type, e.tags, e.importance, e.audience, e.shared, e.version,
-  e.updated_at, e.expires_at
+select e.id, e.canonical_key, e.title, e.content, e.type, e.tags, e.importance, e.audience, e.shared, e.pinned, e.version,
+  e.updated_at, e.confirmed_at, e.expires_at, e.derived_from
 from anchor.entries as e
 where e.workspace_id = (select anchor._scope()) and e.corpus = 'memory' and e.forgotten_at is null
   and (e.shared or (select anchor._audience()) in ('owner', e.audience));
@@ -4573,6 +4794,14 @@ from anchor._visible as v
 where v.corpus = 'sessions';
 
 comment on view anchor.messages is 'The captured and imported messages that are not forgotten.';
+
+-- Frozen from sql/functions/95_views/versions.sql
+create or replace view anchor.versions with (security_invoker) as
+select r.workspace_id, r.head_id as entry_id, r.at as valid_from, r.expires_at as valid_until, r.version, r.title, r.content
+from anchor._readable as r
+where r.head_id is not null and r.forgotten_at is null;
+
+comment on view anchor.versions is 'The earlier texts of any entry.';
 
 -- Frozen from sql/99_grants.sql
 -- Routines are open to everyone until revoked. Those of an extension kept in our schema are left alone.

@@ -1,6 +1,6 @@
 """Storing and reading memories."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
@@ -25,16 +25,18 @@ def _percent(value: Any) -> Any:
     return round(value * 100) if isinstance(value, float) and 0 <= value <= 1 else value
 
 
+Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=64), Masked]], Field(max_length=32)]
+Importance = Annotated[int, Field(ge=0, le=100), BeforeValidator(_percent)]
+
+
 class StoreInput(Input):
     content: Content = Field(description="One self-contained fact.")
     canonical_key: Annotated[Name, Masked] | None = Field(
         None, description="A stable name, such as home_city. Storing under it again replaces the fact."
     )
     type: MemoryType | None = None
-    tags: list[Annotated[str, Field(min_length=1, max_length=64), Masked]] | None = Field(None, max_length=32)
-    importance: Annotated[int, Field(ge=0, le=100), BeforeValidator(_percent)] | None = Field(
-        None, description="0 to 100; 50 by default."
-    )
+    tags: Tags | None = None
+    importance: Importance | None = Field(None, description="0 to 100; 50 by default.")
     expires_at: Moment | None = None
     shared: bool | None = Field(None, description="Let other senders and groups read it. Owner only.")
 
@@ -78,6 +80,7 @@ class ListInput(Input):
     after: str | None = Field(None, description="The last id of the page before.")
     limit: int | None = Field(None, ge=1, le=MAX_BATCH)
     corpus: Literal["memory", "daily"] | None = None
+    include_history: bool | None = Field(None, description="Add the superseded and the expired.")
 
 
 class ListedMemory(Output):
@@ -95,6 +98,15 @@ class ListedMemory(Output):
     version: int
     at: datetime
     expires_at: datetime | None
+    status: Literal["active", "superseded", "expired"]
+    head_id: str = Field(description="The id of its latest version.")
+    pinned: bool
+    derived: bool
+    entities: list[str] | None
+    dates: list[date] | None
+    confirmed_at: datetime | None
+    valid_from: datetime
+    valid_until: datetime | None
 
 
 class MemoryPage(Output):
@@ -105,15 +117,8 @@ class LookupInput(Input):
     lookup: Lookup = Field(validation_alias=AliasChoices("lookup", "path", "id"))
 
 
-class Version(Output):
-    version: int
-    content: str
-    valid_from: datetime
-    valid_until: datetime | None
-
-
 class History(Output):
-    versions: list[Version]
+    versions: list[ListedMemory]
 
 
 STORE = Operation(
@@ -136,7 +141,7 @@ SNAPSHOT = Operation("memory_snapshot", "The caller's MEMORY.md.", SnapshotInput
 LIST = Operation("memory_list", "Page through the memories.", ListInput, MemoryPage, "read", rows="memories")
 HISTORY = Operation(
     "memory_history",
-    "Every version of a memory, newest first.",
+    "Every version of a memory, given any of them. The latest comes first.",
     LookupInput,
     History,
     "read",

@@ -28,9 +28,12 @@ create table anchor.entries (
   at timestamptz not null default now(),
   updated_at timestamptz not null default now(),
   expires_at timestamptz,
+  confirmed_at timestamptz,
   forgotten_at timestamptz,
   forgetting uuid,
   fingerprint uuid,
+  head_id uuid,
+  derived_from uuid,
   document_id integer not null default nextval('anchor.document_ids'),
   position integer not null default 1,
   first_line integer not null default 1,
@@ -38,6 +41,7 @@ create table anchor.entries (
   version integer not null default 1,
   importance smallint not null default 50,
   shared boolean not null default false,
+  pinned boolean not null default false,
   from_owner boolean not null default true,
   corpus text not null default 'memory',
   audience text not null default 'owner',
@@ -48,6 +52,8 @@ create table anchor.entries (
   type text,
   canonical_key text,
   tags text[] not null default '{}',
+  entities text[],
+  dates date[],
   source text,
   title text,
   content text,
@@ -56,6 +62,9 @@ create table anchor.entries (
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );
 comment on table anchor.entries is 'Every memory, message and block of a note. Hand edits are audited and indexed.';
+comment on column anchor.entries.at is 'When it was said. A memory holds from then until expires_at.';
+comment on column anchor.entries.head_id is 'In the corpus history: the entry of which this is an earlier version.';
+comment on column anchor.entries.derived_from is 'The message that its text was extracted from. Null when stored or edited.';
 comment on column anchor.entries.document_id is 'The session or note. A memory has a number of its own and no documents row.';
 comment on column anchor.entries.audience is 'Who wrote it and may change it: owner, sender:<id> or group:<id>.';
 comment on column anchor.entries.forgetting is 'The act that withdrew it. What went together is restored together.';
@@ -68,30 +77,13 @@ create unique index entries_by_key on anchor.entries (workspace_id, canonical_ke
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
+create index entries_by_head on anchor.entries (workspace_id, head_id) where head_id is not null;
 -- The order of MEMORY.md.
 create index entries_by_importance on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)
   where corpus = 'memory' and forgotten_at is null;
 
 alter table anchor.entries enable row level security, force row level security;
 create policy scope on anchor.entries
-  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
-
-create table anchor.versions (
-  workspace_id uuid not null default anchor._workspace(),
-  user_id uuid not null default anchor._user(),
-  entry_id uuid not null,
-  valid_from timestamptz not null,
-  valid_until timestamptz not null default now(),
-  version integer not null,
-  title text,
-  content text not null,
-  primary key (workspace_id, entry_id, version),
-  foreign key (workspace_id, entry_id) references anchor.entries on delete cascade
-);
-comment on table anchor.versions is 'The earlier texts of an entry.';
-
-alter table anchor.versions enable row level security, force row level security;
-create policy scope on anchor.versions
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 -- An entry on its way into a document.

@@ -27,12 +27,15 @@ create table anchor.turns (
   user_id uuid not null default anchor._user(),
   entry_id uuid not null,
   at timestamptz not null,
+  fingerprint uuid,
   after_position integer not null,
   path text collate "C" not null,
   audience text not null,
   primary key (workspace_id, entry_id, at)
 );
 comment on table anchor.turns is 'The moments of a session at which an entry was stored or forgotten. The turn itself is captured later.';
+
+comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
 
 create index turns_by_session on anchor.turns (workspace_id, path, at);
 

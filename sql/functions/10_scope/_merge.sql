@@ -1,11 +1,11 @@
 -- Adds another workspace's rows to this one. What either had forgotten stays forgotten. Returns how many were new.
 create or replace function anchor._merge(
-  documents anchor.documents[], entries anchor.entries[], versions anchor.versions[], forgettings anchor.forgettings[]
+  documents anchor.documents[], entries anchor.entries[], forgettings anchor.forgettings[]
 ) returns integer
 language plpgsql volatile as $$
 declare
   v_workspace uuid := anchor._workspace();
-  v_before bigint := (select count(*) from anchor.entries as e where e.workspace_id = v_workspace);
+  v_before bigint := (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null);
   v_source record;
   v_document anchor.documents;
   v_entry anchor.entries;
@@ -34,10 +34,10 @@ begin
     if v_id is null then
       v_entry.workspace_id := v_workspace;
       insert into anchor.entries select (v_entry).* on conflict do nothing;
-      insert into anchor.versions (entry_id, valid_from, valid_until, version, title, content)
-      select v.entry_id, v.valid_from, v.valid_until, v.version, v.title, v.content
-      from unnest(versions) as v where found and v.entry_id = v_entry.id;
-    elsif v_entry.canonical_key is not null then
+      insert into anchor.entries
+      select (jsonb_populate_record(h, jsonb_build_object('workspace_id', v_workspace))).*
+      from unnest(entries) as h where found and h.head_id = v_entry.id;
+    elsif v_entry.canonical_key is not null and v_entry.derived_from is null then
       update anchor.entries as e
       set content = v_entry.content, type = v_entry.type, tags = v_entry.tags, importance = v_entry.importance,
         expires_at = v_entry.expires_at, shared = v_entry.shared
@@ -53,6 +53,6 @@ begin
   update anchor.entries as e set forgotten_at = now()
   where e.workspace_id = v_workspace and e.forgotten_at is null
     and e.id = any (array(select n.id from unnest(entries) as n where n.forgotten_at is not null));
-  return (select count(*) from anchor.entries as e where e.workspace_id = v_workspace) - v_before;
+  return (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null) - v_before;
 end
 $$;

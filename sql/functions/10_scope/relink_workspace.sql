@@ -6,7 +6,6 @@ declare
   v_previous uuid;
   v_documents anchor.documents[];
   v_entries anchor.entries[];
-  v_versions anchor.versions[];
   v_forgettings anchor.forgettings[];
 begin
   if not anchor._reads_all() then
@@ -23,14 +22,13 @@ begin
   perform anchor._lock_workspace(true);
   v_documents := array(select d from anchor.documents as d where d.workspace_id = v_interim);
   v_entries := array(select e from anchor.entries as e where e.workspace_id = v_interim);
-  v_versions := array(select v from anchor.versions as v where v.workspace_id = v_interim);
   v_forgettings := array(select f from anchor.forgettings as f where f.workspace_id = v_interim);
   perform anchor.memory_forget(everything => true, purge => true);
   update anchor.workspaces as w set name = 'merged:' || w.workspace_id where w.workspace_id = v_interim;
   update anchor.workspaces as w set name = v_name where w.workspace_id = v_previous;
 
   perform set_config('anchor.workspace_id', v_previous::text, true), anchor._lock_workspace(true);
-  merged := anchor._merge(v_documents, v_entries, v_versions, v_forgettings);
+  merged := anchor._merge(v_documents, v_entries, v_forgettings);
 end
 $$;
 

@@ -4,11 +4,11 @@ declare
   v_actor text := coalesce(anchor._caller() ->> 'sender', anchor._audience());
 begin
   if tg_op = 'INSERT' then
-    -- Messages are their own record, so a batch of them is audited as one row.
+    -- Messages are their own record, so a batch of them is audited as one row. History is told by its head's rows.
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, after)
     select n.workspace_id, n.user_id, n.id, 'insert', v_actor, anchor._audit_image(to_jsonb(n))
     from new_rows as n
-    where n.corpus <> 'sessions'
+    where n.corpus not in ('sessions', 'history')
     union all
     select n.workspace_id, n.user_id, (array_agg(n.id))[1], 'capture', v_actor,
       jsonb_build_object('messages', count(*), 'first_line', min(n.first_line), 'last_line', max(n.last_line))
@@ -43,7 +43,8 @@ begin
       ) as side
       group by side.workspace_id, side.user_id, side.id
     ) as pair
-    where pair.before <> pair.after;
+    where pair.before <> pair.after
+      and (pair.before ->> 'corpus' <> 'history' or pair.before -> 'content' <> pair.after -> 'content');
   end if;
   return null;
 end

@@ -7,10 +7,13 @@ begin
     v_redacted := old;
     v_redacted.before := anchor._redacted(old.before);
     v_redacted.after := anchor._redacted(old.after);
-    if new is not distinct from v_redacted and not exists (
+    if new is not distinct from v_redacted and (not exists (
       select from anchor.entries as e
       where e.workspace_id = old.workspace_id and e.id = old.entry_id and e.content is not null
-    ) then
+    ) or exists (
+      -- A purge that is under way may be of one version alone.
+      select from anchor.forgettings as f where f.workspace_id = old.workspace_id and f.at >= now() and f.purged
+    )) then
       return new;
     end if;
   end if;

@@ -3,7 +3,9 @@ create or replace function anchor._prepare_entry() returns trigger
 language plpgsql volatile as $$
 begin
   if tg_op = 'UPDATE' then
-    if (new.workspace_id, new.user_id, new.id, new.corpus) <> (old.workspace_id, old.user_id, old.id, old.corpus) then
+    if (new.workspace_id, new.user_id, new.id) <> (old.workspace_id, old.user_id, old.id)
+      or new.corpus not in (old.corpus, case when new.head_id is not null then 'history' else old.corpus end)
+    then
       perform anchor._refuse('forbidden', 'an entry cannot change its id, scope or corpus', 'Store a new one.');
     elsif new.content is null then
       new.fingerprint := coalesce(old.fingerprint, anchor._fingerprint(old.content));
@@ -11,17 +13,19 @@ begin
     elsif old.content is null then
       perform anchor._refuse('forbidden', 'this entry was purged', 'Store it anew.');
     elsif (new.title, new.content) is distinct from (old.title, old.content) then
-      insert into anchor.versions (workspace_id, user_id, entry_id, valid_from, version, title, content)
-      values (old.workspace_id, old.user_id, old.id, old.updated_at, old.version, old.title, old.content);
-      new.version := old.version + 1;
-      new.updated_at := now();
+      -- Extraction numbers and dates a version itself.
+      if new.version = old.version then
+        select old.version + 1, now(), null, null, null into new.version, new.updated_at, new.derived_from, new.entities, new.dates;
+        new.at := case when new.corpus = 'memory' then greatest(old.at, anchor._now()) else new.at end;
+      end if;
+      perform anchor._keep_version(old, case when new.corpus = 'memory' then new.at else now() end);
     end if;
     if new.forgotten_at is null then
       new.forgetting := null;
     end if;
   end if;
 
-  if new.corpus = 'sessions' or new.content is null then
+  if new.corpus in ('sessions', 'history') or new.content is null then
     return new;
   elsif new.content !~ '\S' then
     perform anchor._refuse('invalid_input', 'the content is empty', 'Give the text to remember.');
@@ -43,7 +47,7 @@ begin
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
     new.last_line := anchor._line_count(anchor._body(new.title, new.content));
-    new.at := case when tg_op = 'UPDATE' and new.version > old.version then now() else new.at end;
+    new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;
 end

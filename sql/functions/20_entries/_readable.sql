@@ -10,4 +10,4 @@ where e.workspace_id = (select anchor._scope())
 create or replace view anchor._visible with (security_invoker) as
 select r.*
 from anchor._readable as r
-where r.forgotten_at is null and (r.expires_at is null or r.expires_at > statement_timestamp());
+where r.forgotten_at is null and r.head_id is null and (r.expires_at is null or r.expires_at > statement_timestamp());

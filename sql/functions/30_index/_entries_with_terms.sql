@@ -1,5 +1,7 @@
 -- Every entry of the workspace that has at least so many of the terms, whoever may read it. Nothing is pruned.
-create or replace function anchor._entries_with_terms(terms text[], at_least integer)
+create or replace function anchor._entries_with_terms(
+  terms text[], at_least integer, corpora text[] default '{memory,sessions,daily,wiki}'
+)
 returns table (document_id integer, "position" integer)
 language plpgsql stable rows 20
 set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off set work_mem = '64MB' as $$
@@ -11,7 +13,7 @@ begin
   from (
     select distinct asked.term, unnest(l.addresses) >> 10 as entry
     from unnest(terms) as asked (term),
-      lateral (select * from anchor._list(v_workspace, asked.term, '{memory,sessions,daily,wiki}', null, null) offset 0) as l
+      lateral (select * from anchor._list(v_workspace, asked.term, corpora, null, null) offset 0) as l
   ) as found
   group by found.entry
   having count(*) >= at_least;

@@ -1,17 +1,15 @@
-create or replace function anchor.memory_history(lookup text)
-returns table (version integer, content text, valid_from timestamptz, valid_until timestamptz)
-language sql stable set search_path = '' as $$
-  with entry as (
-    select r.* from anchor._resolve(memory_history.lookup) as r where r.forgotten_at is null limit 1
-  )
-  select e.version, e.content, e.updated_at, null::timestamptz from entry as e
-  union all
-  -- Sharing a memory does not share what it used to say.
-  select v.version, v.content, v.valid_from, v.valid_until
-  from entry as e
-  join anchor.versions as v on v.workspace_id = e.workspace_id and v.entry_id = e.id
-  where anchor._audience() in ('owner', e.audience)
-  order by 1 desc
+create or replace function anchor.memory_history(lookup text) returns setof anchor._records
+language plpgsql stable set search_path = '' as $$
+declare
+  v_head uuid := (select coalesce(r.head_id, r.id) from anchor._resolve(lookup) as r where r.forgotten_at is null limit 1);
+begin
+  return query
+  select v.* from anchor._records as v
+  where v.id = any (v_head || array(select e.id from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = v_head))
+    and exists (select from anchor._records as head where head.id = v_head)
+  order by v.id = v_head desc, v.valid_from desc, v.version desc;
+end
 $$;
 
-comment on function anchor.memory_history is 'Every version of a memory, newest first.';
+comment on function anchor.memory_history is
+'Every version of a memory, given any of them: the head first, then the earlier ones by when they were said.';

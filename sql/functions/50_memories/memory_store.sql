@@ -31,7 +31,7 @@ begin
     select e.id into id from anchor.entries as e
     where e.workspace_id = v_workspace and e.fingerprint = v_fingerprint and e.audience = v_audience
       and e.corpus || '' = 'memory'  -- keeps the planner off the index of all memories
-      and e.forgotten_at is null and (v_key is null or e.canonical_key is null)
+      and e.forgotten_at is null and (v_key is null or e.canonical_key is null or e.derived_from is not null)
     order by e.document_id
     limit 1;
   end if;
@@ -39,10 +39,10 @@ begin
   created := id is null;
   if created then
     insert into anchor.entries as e (
-      content, canonical_key, type, tags, importance, expires_at, shared, audience, from_owner, sender, speaker
+      content, canonical_key, type, tags, importance, expires_at, shared, audience, from_owner, sender, speaker, at
     ) values (
       content, v_key, type, coalesce(tags, '{}'), coalesce(importance, 50), expires_at, coalesce(shared, false),
-      v_audience, v_from_owner, v_caller ->> 'sender', v_caller ->> 'name'
+      v_audience, v_from_owner, v_caller ->> 'sender', v_caller ->> 'name', anchor._now()
     )
     returning e.id, e.version into id, version;
   else
@@ -52,7 +52,9 @@ begin
       canonical_key = coalesce(v_key, e.canonical_key),
       type = coalesce(type, e.type),
       tags = coalesce(tags, e.tags),
-      importance = coalesce(importance, e.importance),
+      importance = coalesce(importance, greatest(e.importance, case when e.derived_from is not null then 50 end)),
+      derived_from = null,
+      confirmed_at = greatest(e.confirmed_at, anchor._now()),
       expires_at = coalesce(expires_at, case when e.fingerprint = v_fingerprint and e.expires_at > now() then e.expires_at end),
       shared = coalesce(shared, e.shared and e.fingerprint = v_fingerprint),
       from_owner = case when e.fingerprint = v_fingerprint then e.from_owner else v_from_owner end,
@@ -63,7 +65,7 @@ begin
   end if;
   path := anchor._memory_path(id);
   if v_caller ? 'session' then
-    perform anchor._link_turn(id);
+    perform anchor._link_turn(id, v_fingerprint);
   end if;
 end
 $$;

@@ -13,6 +13,7 @@ begin
           where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
         )))
         and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
+      order by r.head_id is not null
     );
   elsif (anchor._parse_lookup(lookup)).path = 'MEMORY.md' then
     perform anchor._refuse('invalid_input', 'MEMORY.md is only a view of the memories', 'Forget one by its id, or list candidates with query.');

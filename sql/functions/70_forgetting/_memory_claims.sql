@@ -6,7 +6,7 @@ language sql stable as $$
   from (
     select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
     union
-    select v.content from anchor.versions as v where v.workspace_id = anchor._scope() and v.entry_id = memory_id
+    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
   ) as texts,
   lateral (select c.*, count(*) over () as sentences from anchor._claims(texts.content) as c) as c
   where cardinality(c.terms) >= least(c.sentences, 3)

@@ -15,9 +15,12 @@ begin
       'Give an id or path that you forgot. What was purged cannot be restored.');
   end if;
 
-  update anchor.entries as e set forgotten_at = null
-  where e.workspace_id = anchor._workspace() and (e.id = any (v_ids) or e.forgetting = any (v_acts)) and e.content is not null;
-  get diagnostics restored = row_count;
+  with back as (
+    update anchor.entries as e set forgotten_at = null
+    where e.workspace_id = anchor._workspace() and (e.id = any (v_ids) or e.forgetting = any (v_acts)) and e.content is not null
+    returning e.id, e.head_id
+  )
+  select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
 exception when unique_violation then
   perform anchor._refuse('conflict', 'a newer memory has taken its canonical key', 'Forget the newer one first.');

@@ -1,13 +1,7 @@
 create or replace view anchor.history with (security_invoker) as
-select r.id, r.canonical_key, h.version, h.content, h.valid_from, h.valid_until
-from anchor._visible as r,
-  lateral (
-    select r.version, r.content, r.updated_at as valid_from, null::timestamptz as valid_until
-    union all
-    select v.version, v.content, v.valid_from, v.valid_until
-    from anchor.versions as v
-    where v.workspace_id = r.workspace_id and v.entry_id = r.id and anchor._audience() in ('owner', r.audience)
-  ) as h
-where r.corpus = 'memory';
+select v.head_id as id, head.canonical_key, v.version, v.content, v.status, v.valid_from, v.valid_until, v.confirmed_at
+from anchor._records as v
+join anchor._records as head on head.id = v.head_id
+where head.corpus = 'memory';
 
-comment on view anchor.history is 'Every version of every memory. The current one has no valid_until.';
+comment on view anchor.history is 'Every version of every memory, with its status and the period in which it held.';
