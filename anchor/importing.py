@@ -170,9 +170,10 @@ class _Importer:
             self._report.notes.append(f"{file} was left out: it quotes a group. Its transcript has the same.")
             return
         source = file.relative_to(root).as_posix() if root and file.is_relative_to(root) else file.name
-        blocks = (block._asdict() for block in markdown.blocks(text))
+        day = layout.day_of(file)
+        blocks = (block._asdict() for block in markdown.blocks(text, day))
         calls = (
-            {"source": source, "daily": layout.daily_note(file), "blocks": batch}
+            {"source": source, "daily": day and f"memory/{day}.md", "blocks": batch}
             for batch in _batches(blocks, "content")
         )
         self._send("import_blocks", calls)

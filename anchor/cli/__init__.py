@@ -1,5 +1,7 @@
 """The `anchor` command. A subcommand's module is imported when it runs, which keeps the start quick."""
 
+import atexit
+import gc
 import json
 import sys
 from pkgutil import resolve_name
@@ -67,3 +69,4 @@ def main() -> None:
       anchor search what car do I drive
       anchor import ~/.openclaw/workspace
     """
+    atexit.register(gc.freeze)  # Collecting the libraries' objects on the way out takes a tenth of a search.

@@ -10,6 +10,20 @@ import click
 from anchor.cli.terminal import words_of
 
 _SHORT_FORMS = {"canonicalKey": ["--key"], "tags": ["--tag"], "maxResults": ["-n"]}
+# Fields that a model understands by name have no description, since each one costs it tokens.
+_HELP = {
+    "maxResults": "How many hits at most.",
+    "minScore": "Leave out weaker hits; 0 to 1.",
+    "type": "The kind of memory.",
+    "tag": "Only memories with this tag.",
+    "tags": "A label to filter by.",
+    "speaker": "Only what this person said.",
+    "session": "Only this session.",
+    "expiresAt": "When the fact stops being true.",
+    "fromLine": "The first line to read.",
+    "lineCount": "How many lines at most.",
+}
+_METAVARS = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DD[THH:MM]"}
 _TYPES: dict[str, Any] = {"string": str, "integer": int, "number": float}
 
 
@@ -36,7 +50,7 @@ class OperationCommand(click.Command):
 
 def _option(name: str, field: dict[str, Any], schema: dict[str, Any]) -> click.Option:
     flag = "--" + words_of(name, "-")
-    settings: dict[str, Any] = {"help": field.get("description", ""), "default": None}
+    settings: dict[str, Any] = {"help": field.get("description") or _HELP.get(name, ""), "default": None}
     if field.get("type") == "array":
         settings |= {"multiple": True, "callback": lambda ctx, option, values: list(values) or None}
         settings["help"] += " May be repeated."
@@ -47,7 +61,7 @@ def _option(name: str, field: dict[str, Any], schema: dict[str, Any]) -> click.O
     elif "enum" in field:
         settings["type"] = click.Choice(field["enum"])
     elif field.get("type") in _TYPES:
-        settings["type"] = _TYPES[field["type"]]
+        settings |= {"type": _TYPES[field["type"]], "metavar": _METAVARS.get(field.get("format", ""))}
     else:
         settings |= {"type": json.loads, "metavar": "JSON"}
     return click.Option([name, *_SHORT_FORMS.get(name, []), flag], **settings)

@@ -69,7 +69,8 @@ def _json_object(text: str, what: str) -> Json:
 
 def status_lines(result: Json) -> Iterator[str]:
     moments = dict.fromkeys(("lastCaptureAt", "lastRecallAt", "lastInjectionAt"))
-    for name, value in (result | {name: result.get(name) for name in moments}).items():
+    others = {name: value for name, value in result.items() if name not in moments}
+    for name, value in (others | {name: result.get(name) for name in moments}).items():
         if name != "warnings":
             shown = (local_time(value) or "never") if name in moments else in_words(value)
             yield f"{words_of(name.removesuffix('At'), ' '):<16}{printable(shown)}"

@@ -47,11 +47,11 @@ def is_by_product(path: Path) -> bool:
     return _BY_PRODUCT.search(path.name) is not None
 
 
-def daily_note(path: Path) -> str | None:
-    """The daily note that a file such as `2026-03-01-garden.md` belongs to."""
+def day_of(path: Path) -> str | None:
+    """The date of a daily note such as `2026-03-01-garden.md`."""
     try:
         dated = _DATED.match(path.name)
-        return f"memory/{date.fromisoformat(dated[1])}.md" if dated else None
+        return str(date.fromisoformat(dated[1])) if dated else None
     except ValueError:
         return None
 

@@ -1,6 +1,7 @@
 """Cut Markdown notes into memories: one for each bullet, paragraph or table row, under its headings."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from anchor.errors import AnchorError
+from anchor.masking import mask
 from anchor.readers.splitting import parts
 
 _TITLE_CHARS = 500
@@ -17,8 +19,9 @@ _CONTEXT_CHARS = 200
 _NESTING = 100
 _COMMENT_OR_CODE_SPAN = re.compile(r"(`[^`\n]*`)|<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _FILE_HEADING = re.compile(
-    r"(?i)\W*(?:memory(?:\.md)?\W*)?(?:(?:your |my )?long.term )?(?:memory|memories)?\W*"
+    r"(?i)\W*+(?:memory(?:\.md)?\W*+)?(?:(?:your |my )?long.term )?(?:memory|memories)?\W*+"
 )
+_UNSEEN = re.compile(r"\x1b\[[0-9;]{0,20}m|[\0\ufeff]")  # terminal colours, padding, a joined file's mark
 _FRONT_MATTER = re.compile(r"\s*[\w-]+:")
 _LISTS = ("bullet_list_open", "ordered_list_open")
 
@@ -41,21 +44,31 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
-def blocks(text: str) -> Iterator[Block]:
-    """Yield the memories of a Markdown text in order. Front matter and comments are left out."""
-    headings: list[tuple[int, str]] = []
-    for section_heading, nodes, is_leaf in _sections(_tree(text)):
-        if section_heading:
-            headings = [*(outer for outer in headings if outer[0] < section_heading[0]), section_heading]
-        context = [name for _, name in headings if not _FILE_HEADING.fullmatch(name)]
-        found = list(_read(nodes, context))
-        if not found and is_leaf and section_heading and section_heading[0] > 1 and context:
-            found = (
-                [(context[:-1], context[-1])] if len(context[-1].split()) > 3 else []
-            )  # a fact, not a label
+def blocks(text: str, day: str | None = None) -> Iterator[Block]:
+    """Yield the memories of a Markdown text in order. Front matter and comments are left out.
+
+    So is a heading that only repeats the `day` of a daily note.
+    """
+    outer: list[tuple[int, str]] = []
+    for level, heading, nodes, is_leaf in _sections(_tree(_tidied(text))):
+        outer = [parent for parent in outer if parent[0] < level]
+        context = [label for _, label in outer]
+        label = _label(heading)
+        if label != day and not _FILE_HEADING.fullmatch(label):
+            outer.append((level, label))
+        found = list(_read(nodes, [label for _, label in outer]))
+        is_fact = not found and is_leaf and level > 1 and len(heading.split()) > 3
+        if is_fact or len(heading) > _CONTEXT_CHARS:  # no title would hold what this heading says
+            found.insert(0, (context, heading))
         for path, content in found:
-            title = " > ".join(" ".join(name.split())[:_CONTEXT_CHARS] for name in path)[-_TITLE_CHARS:]
+            title = " > ".join(path)[-_TITLE_CHARS:]
             yield from (Block(title or None, part) for part in parts(content) if not part.isspace())
+
+
+def _tidied(text: str) -> str:
+    """What editors and the clipboard change unseen must not change a memory, or it would be imported twice."""
+    text = _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\u00a0", " ")
+    return "\n".join(line.rstrip() for line in text.split("\n"))
 
 
 def _tree(text: str) -> list[_Node]:
@@ -75,21 +88,19 @@ def _tree(text: str) -> list[_Node]:
     return levels[0]
 
 
-def _sections(nodes: list[_Node]) -> Iterator[tuple[tuple[int, str] | None, list[_Node], bool]]:
+def _sections(nodes: list[_Node]) -> Iterator[tuple[int, str, list[_Node], bool]]:
     """Yield each heading's level and text, what stands under it, and whether it has no subsections."""
-    heading: tuple[int, str] | None = None
+    level, heading = 0, ""
     body: list[_Node] = []
     for node in nodes:
         # A sentence above a `---` rule is a heading to Markdown, and a note to the person who typed it.
-        if node.token.type == "heading_open" and not (
-            node.token.markup == "-" and len(_text(node).split()) > 3
-        ):
-            level = int(node.token.tag[1])
-            yield heading, body, not heading or level <= heading[0]
-            heading, body = (level, _text(node)), []
-        else:
+        if node.token.type != "heading_open" or (node.token.markup == "-" and len(_text(node).split()) > 3):
             body.append(node)
-    yield heading, body, True
+            continue
+        next_level = int(node.token.tag[1])
+        yield level, heading, body, next_level <= level
+        level, heading, body = next_level, _text(node), []
+    yield level, heading, body, True
 
 
 def _read(nodes: list[_Node], context: list[str]) -> Iterator[tuple[list[str], str]]:
@@ -117,7 +128,7 @@ def _read(nodes: list[_Node], context: list[str]) -> Iterator[tuple[list[str], s
 def _items(bullets: _Node, context: list[str]) -> Iterator[tuple[list[str], str]]:
     for item in bullets.children:
         own = _joined([child for child in item.children if child.token.type not in _LISTS])
-        inner = [*context, _label(own)] if own else context
+        inner = [*context, _label(own)] if own and len(item.children) > 1 else context
         nested = [
             found for child in item.children if child.token.type in _LISTS for found in _items(child, inner)
         ]
@@ -139,7 +150,8 @@ def _rows(table: _Node, context: list[str]) -> Iterator[tuple[list[str], str]]:
 
 
 def _label(text: str) -> str:
-    return text.strip("*_: ")
+    masked, _ = mask(text)  # before the cut, which could hide a credential's shape
+    return " ".join(masked[:_CONTEXT_CHARS].split()).strip("*_: ")
 
 
 def _joined(nodes: list[_Node], gap: str = "\n\n") -> str:

@@ -27,7 +27,7 @@ _MACHINE_PROMPT = re.compile(
 )
 # Notices that the host queues in front of the next prompt, which may be a person's.
 _SYSTEM_LINES = re.compile(r"(?=System[^\n\[]{0,16}\[\d{4}-)(?:System(?: \(untrusted\))?:.*\s*)+")
-_SILENT_REPLY = re.compile(r"\W*(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\W*")
+_SILENT_REPLY = re.compile(r"\W*+(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\W*")
 _REPLY_DIRECTIVE = re.compile(r"\[\[\s*(?:reply_to_current|reply_to:[^\]\n]{1,100}|audio_as_voice)\s*\]\] ?")
 
 # Stands for an unreadable line. It may have been anyone's prompt, so the replies that follow it cannot keep

@@ -43,6 +43,7 @@ CASES = {
     "only a comment": ("<!-- Memory lives in Anchor. -->\n", []),
     "a link definition": ("[wiki]: https://example.com\n", [(None, "[wiki]: https://example.com")]),
     "a quote": ("> Be kind\n> - always\n", [(None, "Be kind\n\n- always")]),
+    "pasted text": ("-\u00a0Zoe\u0308 \n  two\0\n\x1b[32m- tea\x1b[0m", [(None, "Zoë\ntwo"), (None, "tea")]),
     "Windows line ends": ("## A\r\n- one\r\n  two\r\n", [("A", "one\ntwo")]),
 }
 
