@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import anchor
 from anchor.checks import Check
+from anchor.cli.terminal import in_words, local_time
 from anchor.config import configured_scope
-from anchor.database import REVISION, Database
+from anchor.database import REVISION, Database, PrivateDatabase
 from anchor.database.configured import is_this_machine
 from anchor.errors import AnchorError
 from anchor.openclaw import diagnosis, host_config, pinning
@@ -64,6 +65,11 @@ def _check_memories(
             pinning.agent_memory(options, default) if options else anchor.connect()
         )
         with opened as memory:
+            if isinstance(memory.database, PrivateDatabase) and not memory.database.cluster.folder.exists():
+                missing = f"{memory.database.describe()} does not exist yet"
+                cure = diagnosis.SETUP if options else "None is needed: it is created on first use."
+                yield Check("database", "warning" if options else "note", missing, cure)
+                return
             yield from _check_server(memory.database)
             link = "schema"
             scopes = {
@@ -79,8 +85,7 @@ def _check_memories(
         yield _failure(link, error)
         return
     yield Check("schema", "ok", f"serves revision {REVISION}")
-    for name, status in statuses.items():
-        yield from _check_activity(name, status)
+    yield from dict.fromkeys(check for item in statuses.items() for check in _check_activity(*item))
 
 
 def _check_server(database: Database) -> Iterator[Check]:
@@ -108,19 +113,16 @@ def _check_server(database: Database) -> Iterator[Check]:
 
 
 def _check_activity(name: str, status: dict[str, Any]) -> Iterator[Check]:
-    def listed(counts: dict[str, Any]) -> str:
-        return ", ".join(f"{key} {count}" for key, count in counts.items()) or "none"
-
-    def when(field: str) -> str:
-        return str(status.get(field) or "never")
-
-    yield Check(
-        name,
-        "ok",
-        f"{listed(status['counts'])}; last capture: {when('lastCaptureAt')}; "
-        f"last injection: {when('lastInjectionAt')}; skipped: {listed(status['skips'])}; "
-        f"queued: {listed(status['queues'])}",
-    )
+    facts = {
+        "last capture": local_time(status.get("lastCaptureAt")) or "never",
+        "last injection": local_time(status.get("lastInjectionAt")) or "never",
+        "skipped": in_words(status["skips"]),
+        "queued": in_words(status["queues"]),
+    }
+    yield Check(name, "ok", "; ".join([in_words(status["counts"]), *map(": ".join, facts.items())]))
+    if (semantic := status["semantic"])["state"] != "failing":  # a failure is among the warnings
+        detail = ". ".join(filter(None, [semantic["state"], semantic.get("detail")]))
+        yield Check("search by meaning", "note" if semantic.get("detail") else "ok", detail)
     for warning in status["warnings"]:
         yield _failure(name, warning)
 

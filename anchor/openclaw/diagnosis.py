@@ -57,16 +57,15 @@ def check_settings(config: Config) -> Iterator[Check]:
 
 
 def check_bridge(options: Options) -> Iterator[Check]:
-    """Start the plugin's Python as the gateway does, without this shell's additions to its module path."""
+    """Start the plugin's Python as the gateway does."""
     python = shutil.which(options.python)
     yield require("python", python, str(python), f"{options.python} cannot be run", SETUP)
     if not python:
         return
     try:
         done = subprocess.run(
-            [python, "-P", "-m", "anchor.openclaw.bridge"],
+            [python, "-P", "-E", "-m", "anchor.openclaw.bridge"],
             input='{"id": 1, "method": "ping"}\n',
-            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
             capture_output=True,
             errors="replace",
             timeout=_BRIDGE_SECONDS,

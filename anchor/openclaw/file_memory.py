@@ -1,12 +1,12 @@
 """Write the owner's memories and daily notes back into a workspace, as OpenClaw's file memory has them."""
 
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from anchor.masking import mask
 from anchor.openclaw.files import new_backup_folder, read_exactly, replace_file
@@ -19,55 +19,59 @@ if TYPE_CHECKING:
 Entry = dict[str, Any]
 
 _BATCH = 100
+_DEEPLY_NESTED = re.compile(r"^[-*+>\d.) \t]{90}", re.MULTILINE)
 
 
-@dataclass
-class WrittenBack:
-    memories: int = 0
-    notes: int = 0
-    remarks: list[str] = field(default_factory=list)
+class WrittenBack(NamedTuple):
+    memories: int
+    notes: int
+    remarks: list[str]
 
 
 def write_back(memory: "Memory", workspace: Path) -> WrittenBack:
     """Add to each file what it lacks. One that holds forgotten or outdated text is written afresh."""
-    problems = take_over(memory, workspace, cleanup=False, again=True).problems
-    writer = _Writer(memory, workspace, WrittenBack(remarks=problems))
+    writer = _Writer(memory, workspace, take_over(memory, workspace, cleanup=False, again=True).problems)
     on_disk: dict[str, list[Path]] = defaultdict(list)
-    for path in layout.note_files(workspace):
-        if not any(problem.startswith(f"{path}:") for problem in problems):
-            on_disk[layout.daily_note(path) or MEMORY_FILE].append(path)
+    for path in filter(writer.was_imported, layout.note_files(workspace)):
+        on_disk[layout.daily_note(path) or MEMORY_FILE].append(path)
     entries: dict[str, list[Entry]] = defaultdict(list)
-    entries[MEMORY_FILE] = sorted(_own(memory, "memory"), key=lambda m: -m["importance"])
+    entries[MEMORY_FILE] = sorted(_own(memory, "memory"), key=lambda entry: -entry["importance"])
     for entry in _own(memory, "daily"):
         entries[entry["path"]].append(entry)
-    for name in sorted({*entries, *on_disk}):
-        added = writer.write(name, entries[name], on_disk[name])
-        if name == MEMORY_FILE:
-            writer.result.memories = added
-        else:
-            writer.result.notes += bool(added)
-    return writer.result
+    added = {name: writer.write(name, entries[name], on_disk[name]) for name in sorted({*entries, *on_disk})}
+    return WrittenBack(added.pop(MEMORY_FILE), sum(map(bool, added.values())), writer.remarks)
 
 
 class _Writer:
-    def __init__(self, memory: "Memory", workspace: Path, result: WrittenBack) -> None:
-        self._memory, self._workspace, self.result = memory, workspace, result
+    def __init__(self, memory: "Memory", workspace: Path, problems: list[str]) -> None:
+        self._memory, self._workspace, self._problems = memory, workspace, problems
+        self.remarks = list(problems)
+
+    def was_imported(self, path: Path) -> bool:
+        return not any(problem.startswith(f"{path}:") for problem in self._problems)
 
     def write(self, name: str, entries: list[Entry], sources: list[Path]) -> int:
         """`sources` are the imported files whose text counts as this one's. Returns the entries added."""
         path = self._workspace / name
         texts = {source: files.read_text(source) for source in sources}
-        old = texts.pop(path, "")
-        kept = old.replace(STUB, "") if _is_live(old, entries) else ""
-        present = {_key(block.content) for text in (kept, *texts.values()) for block in markdown.blocks(text)}
-        missing = [entry for entry in entries if not _is_present(entry, present)]
-        if not missing and kept == old:
-            return 0
-        heading = "Long-term memory" if name == MEMORY_FILE else Path(name).stem
-        addition = _render(heading, missing) if missing else ""
-        text = "\n\n".join(filter(None, [kept.rstrip(), addition]))
-        self._mark_restored(name, addition)
-        self._save(name, text)
+        blocks = {source: _block_keys(text) for source, text in texts.items()}
+        stale = _stale(set().union(*blocks.values()), entries)
+        for source in sources:
+            if source != path and blocks[source] & stale:
+                self.remarks.append(f"{source} still holds text that was forgotten or changed since.")
+        old = texts.get(path, "")
+        kept = old.replace(STUB, "")
+        if blocks.get(path, set()) & stale:
+            kept, blocks[path] = "", set()
+        present = set().union(*blocks.values())
+        missing = [entry for entry in entries if not (present and _is_present(entry, present))]
+        if missing or kept != old:
+            heading = "Long-term memory" if name == MEMORY_FILE else Path(name).stem
+            addition = _render(heading, missing) if missing else ""
+            self._mark_restored(name, addition)
+            self._save(
+                name, f"{kept.rstrip()}\n\n{addition}" if kept.strip() and addition else addition or kept
+            )
         return len(missing)
 
     def _mark_restored(self, name: str, text: str) -> None:
@@ -80,9 +84,11 @@ class _Writer:
     def _save(self, name: str, text: str) -> None:
         path = self._workspace / name
         with workspace_lock(self._workspace):
-            if leads_outside(path, self._workspace):
-                link, path = path, self._backups / name
-                self.result.remarks.append(f"{link} leads out of the workspace, so its text is in {path}.")
+            if leads_outside(path, self._workspace) or not self.was_imported(path):
+                self.remarks.append(
+                    f"{path} is left as it is. What belongs in it is in {self._backups / name}."
+                )
+                path = self._backups / name
             elif path.is_file():
                 replace_file(self._backups / name, read_exactly(path))
             replace_file(path, text)
@@ -114,24 +120,26 @@ def _bullet(entry: Entry) -> str:
     notes = [entry.get("canonicalKey"), entry.get("expiresAt") and f"until {entry['expiresAt'][:10]}"]
     label = ", ".join(" ".join(note.split()) for note in notes if note)
     content = entry["content"].strip()
+    if _DEEPLY_NESTED.search(content):  # the reader would refuse the whole file
+        content = f"~~~~~~~~\n{content}\n~~~~~~~~"
     gap = "\n" if content.startswith(("```", "~~~")) else " "
     return "- " + textwrap.indent(f"({label}){gap}{content}" if label else content, "  ").lstrip() + "\n"
 
 
-def _written_keys(entry: Entry) -> set[str]:
-    return {_key(block.content) for block in markdown.blocks(_bullet(entry))}
-
-
 def _is_present(entry: Entry, present: set[str]) -> bool:
-    if not present or _key(entry["content"]) in present:
-        return bool(present)
-    return bool(written := _written_keys(entry)) and written <= present
+    if _key(entry["content"]) in present:
+        return True
+    return bool(written := _block_keys(_bullet(entry))) and written <= present
 
 
-def _is_live(text: str, entries: list[Entry]) -> bool:
-    """Whether every block of `text` is still one of `entries`."""
-    unknown = {_key(block.content) for block in markdown.blocks(text)} - {_key(e["content"]) for e in entries}
-    return not unknown or not unknown.difference(*map(_written_keys, entries))
+def _stale(keys: set[str], entries: list[Entry]) -> set[str]:
+    """Those of `keys` that are no entry's text, nor a part of it as an earlier undo wrote it."""
+    unknown = keys and keys - {_key(entry["content"]) for entry in entries}
+    return unknown and unknown.difference(*(_block_keys(_bullet(entry)) for entry in entries))
+
+
+def _block_keys(text: str) -> set[str]:
+    return {_key(block.content) for block in markdown.blocks(text)}
 
 
 def _key(content: str) -> str:

@@ -147,7 +147,23 @@ def plugin_config(config: Config | None = None) -> Config:
     """Our plugin's options as the host would hand them over; empty when it has none."""
     config = read_config() if config is None else config
     options = lookup(config, "plugins", "entries", PLUGIN_ID, "config")
-    return dict(expand(options, config)) if isinstance(options, dict) else {}
+    return resolve_options(options, config) if isinstance(options, dict) else {}
+
+
+def resolve_options(options: Config, config: Config) -> Config:
+    """Fill in variables and secret references. Only the host can ask a secret store, so outside it the
+    usual variable stands in for such a secret.
+    """
+    options = expand(options, config)
+    for section, name, stand_in in (
+        (options, "databaseUrl", "${ANCHOR_DATABASE_URL}"),
+        (options, "embeddingsKey", os.environ.get("ANCHOR_EMBEDDINGS_KEY")),
+        (options.get("postgres"), "password", None),  # libpq then tries PGPASSWORD and ~/.pgpass
+    ):
+        if section and (source := lookup(section, name, "source")):
+            variable = f"${{{section[name].get('id')}}}"
+            section[name] = expand(variable if source == "env" else stand_in, config)
+    return options
 
 
 def agent_workspaces(config: Config | None = None) -> dict[str, Path]:

@@ -13,7 +13,7 @@ from anchor.openclaw.files import replace_file
 
 Keys = tuple[str, ...]
 
-_SECRET = ("databaseUrl", "postgres")
+SECRET_OPTIONS = ("databaseUrl", "postgres", "embeddingsKey")
 
 
 def setup_dir() -> Path:
@@ -56,7 +56,7 @@ class Journal(BaseModel):
     def describe(self) -> str:
         """The changes, one a line, without the values that may hold a password."""
         lines = [
-            f"{'.'.join(c.keys)}: {'(your database)' if c.keys[-1] in _SECRET else json.dumps(c.after)}"
+            f"{'.'.join(c.keys)}: {'(not shown)' if c.keys[-1] in SECRET_OPTIONS else json.dumps(c.after)}"
             for c in self.values
         ]
         lines += [f"{'.'.join(c.keys)}: {'add' if c.added else 'remove'} {c.item}" for c in self.lists]

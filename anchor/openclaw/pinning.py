@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from anchor.config import PostgresConfig, home
+from anchor.config import expand_variables, home
 from anchor.database.configured import parse_url
 from anchor.errors import AnchorError
 from anchor.openclaw import host_config
@@ -22,9 +22,13 @@ if TYPE_CHECKING:
 
 PREDECESSOR = "anchorclaw"
 URL_VARIABLE = "ANCHOR_DATABASE_URL"
-PASSED_VARIABLES = ("ANCHOR_POSTGRES_BIN", "ANCHOR_EMBEDDINGS")
-"""These have no option, so they go into the host's `env.vars`."""
+PROGRAMS_VARIABLE = "ANCHOR_POSTGRES_BIN"
 
+_EMBEDDINGS = {
+    "ANCHOR_EMBEDDINGS": "embeddings",
+    "ANCHOR_EMBEDDINGS_MODEL": "embeddingsModel",
+    "ANCHOR_EMBEDDINGS_KEY": "embeddingsKey",
+}
 _SELECTORS = ("PGHOST", "PGDATABASE", "PGSERVICE")
 _LIBPQ = {  # variable: (its name in a URL, its names under `postgres`)
     "PGHOST": ("host", ["host"]),
@@ -43,8 +47,10 @@ def choose_options(config: Config, kept: Config, say: Callable[[str], None]) -> 
     is_first = not kept and "python" not in own
     options: Config = (_inherited(config, own, say) if is_first else kept) | own
     options["python"] = sys.executable
-    if os.environ.get("ANCHOR_HOME"):
-        options["home"] = str(home())
+    if os.environ.get("ANCHOR_HOME") or "home" not in options:
+        chosen = os.environ.get("ANCHOR_HOME") or host_config.host_variables(config).get("ANCHOR_HOME")
+        options["home"] = str(Path(chosen).expanduser().absolute() if chosen else home())
+    _pin_embeddings(options, config)
     _pin_url(options, own, config, say)
     if names_server(options) or (is_first and not own and chosen_by_libpq_variables()):
         _pin_libpq_variables(options, config)
@@ -63,6 +69,7 @@ def chosen_by_libpq_variables() -> bool:
 def agent_memory(options: Config, workspace: Path) -> Iterator["Memory"]:
     """The memory as the gateway opens it, given expanded options. Changes this process's variables."""
     parsed, saved = Options.parse(options), dict(os.environ)
+    expand_variables(parsed.database_url)  # names a variable that is not set
     if parsed.home:
         os.environ["ANCHOR_HOME"] = parsed.home
     for name in () if names_server(options) else _SELECTORS:
@@ -90,10 +97,18 @@ def _inherited(config: Config, own: Config, say: Callable[[str], None]) -> Confi
     return carried
 
 
+def _pin_embeddings(options: Config, config: Config) -> None:
+    resolved = host_config.resolve_options(options, config)
+    for variable, option in _EMBEDDINGS.items():
+        if (value := os.environ.get(variable)) and value != resolved.get(option):
+            is_folder = option == "embeddings" and Path(value).is_dir()
+            options[option] = str(Path(value).absolute()) if is_folder else value
+
+
 def _pin_url(options: Config, own: Config, config: Config, say: Callable[[str], None]) -> None:
     in_host = host_config.host_variables(config).get(URL_VARIABLE)
     url = os.environ.get(URL_VARIABLE) or (None if names_server(options) else in_host)
-    if not url or host_config.expand(options.get("databaseUrl"), config) == url:
+    if not url or host_config.resolve_options(options, config).get("databaseUrl") == url:
         return
     if server_fields := set(options.get("postgres") or ()) - {"pool"}:
         if "postgres" in own:
@@ -112,11 +127,12 @@ def _pin_libpq_variables(options: Config, config: Config) -> None:
     """Write down each PG* variable that fills a gap in the URL and in `postgres`."""
     if (service := os.environ.get("PGSERVICE")) and not names_server(options):
         options["databaseUrl"] = f"postgresql://?service={quote(service)}"
-    in_url = parse_url(host_config.expand(options.get("databaseUrl") or "", config))
+    in_url = parse_url(
+        expand_variables(host_config.resolve_options(options, config).get("databaseUrl") or "")
+    )
     postgres: dict[str, Any] = dict(options.get("postgres") or {})
     for variable, (parameter, names) in _LIBPQ.items():
         if os.environ.get(variable) and parameter not in in_url and not postgres.keys() & names:
             postgres[names[0]] = os.environ[variable]
     if postgres:
-        PostgresConfig.parse(host_config.expand(postgres, config))
         options["postgres"] = postgres

@@ -13,7 +13,7 @@ from anchor.openclaw import host_check, host_config, pinning, plugin_copy
 from anchor.openclaw.bypasses import bypasses, session_memory_is_the_only_hook
 from anchor.openclaw.config_draft import ConfigDraft
 from anchor.openclaw.host_config import PLUGIN_ID, Config
-from anchor.openclaw.journal import Journal, setup_dir
+from anchor.openclaw.journal import SECRET_OPTIONS, Journal, setup_dir
 from anchor.openclaw.owners import Owners, guests_in_main_session
 from anchor.openclaw.takeover import take_over
 
@@ -36,7 +36,10 @@ def install(say: Say, *, verify: bool = True) -> None:
         earlier = draft.config
         host_config.check_shape(earlier)
         written = pinning.choose_options(earlier, journal.kept_options, say)
-        options, workspaces = host_config.expand(written, earlier), host_config.agent_workspaces(earlier)
+        options, workspaces = (
+            host_config.resolve_options(written, earlier),
+            host_config.agent_workspaces(earlier),
+        )
         _prepare_database(options, next(iter(workspaces.values())), earlier, say)
         _choose_settings(draft, journal, written, say)
         _write(draft, journal, earlier, say, verify=verify)
@@ -111,8 +114,8 @@ def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say:
         settings[*ENTRY, "hooks", "allowPromptInjection"] = True
     if draft.get((*ENTRY[:-1], pinning.PREDECESSOR)) is not None or draft.get(SLOT) == pinning.PREDECESSOR:
         settings[*ENTRY[:-1], pinning.PREDECESSOR, "enabled"] = False
-    for name in filter(os.environ.get, pinning.PASSED_VARIABLES):
-        settings["env", "vars", name] = os.environ[name]
+    if programs := os.environ.get(pinning.PROGRAMS_VARIABLE):
+        settings["env", "vars", pinning.PROGRAMS_VARIABLE] = str(Path(programs).expanduser().absolute())
     guests = guests_in_main_session(host_config.expand(draft.config, draft.config))
     if guests and draft.get(("session", "dmScope")) is None:
         settings["session", "dmScope"] = "per-channel-peer"
@@ -140,7 +143,7 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
     before, after = (host_config.lookup(c, *ENTRY, "config") or {} for c in (earlier, draft.config))
     journal.save()
     try:
-        draft.save(private=pinning.names_server(after) and before != after)
+        draft.save(private=any(before.get(name) != after.get(name) for name in SECRET_OPTIONS))
         if verify and (copied or draft.changed):
             _verify(say)
     except BaseException:
@@ -171,6 +174,9 @@ def _import_notes(options: Config, agent: str, workspace: Path, say: Say) -> Non
     """MEMORY.md is left for the plugin to replace: a running gateway relies on it until its restart."""
     with pinning.agent_memory(options, workspace) as memory:
         result = take_over(memory, workspace, cleanup=False, again=True)
-    say(f"Agent {agent}: {result.stored} new notes imported from {workspace}.")
-    for problem in result.problems:
-        say(f"  {problem}")
+        say(f"Agent {agent}: {result.stored} new entries imported from {workspace}.")
+        for problem in result.problems:
+            say(f"  {problem}")
+        memory.sync()  # fetches the embedding model now, rather than during the first turns
+        semantic = memory.status().semantic
+    say(f"  Search by meaning: {semantic.state}. {semantic.detail or ''}".rstrip())

@@ -85,3 +85,10 @@ def test_it_works_without_openclaw_and_with_a_broken_configuration(openclaw):
     shutil.rmtree(openclaw.state)
     assert [check["status"] for check in findings(openclaw, 0).values()] == ["note"]
     assert "PostgreSQL 1" in openclaw.anchor("doctor")
+
+
+def test_it_creates_no_database(openclaw, anchor_home, monkeypatch):
+    shutil.rmtree(openclaw.state)
+    monkeypatch.delenv("ANCHOR_DATABASE_URL")
+    assert "does not exist yet" in findings(openclaw, 0)["database"]["detail"]
+    assert not anchor_home.exists()

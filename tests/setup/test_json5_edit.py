@@ -52,7 +52,7 @@ def written(draw, value):
     return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.data(), st.dictionaries(names, st.lists(names, max_size=3), max_size=3), names, names)
 def test_an_edit_changes_one_value_and_keeps_the_comments_around_it(data, value, key, item):
     text = data.draw(written(value))

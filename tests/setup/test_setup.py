@@ -34,7 +34,12 @@ def test_setup_changes_only_its_settings_and_undo_gives_the_same_bytes(openclaw,
             "anchor": {
                 "enabled": True,
                 "hooks": {"allowConversationAccess": True},
-                "config": {"python": sys.executable, "home": str(anchor_home), "databaseUrl": database_url},
+                "config": {
+                    "python": sys.executable,
+                    "home": str(anchor_home),
+                    "databaseUrl": database_url,
+                    "embeddings": "off",
+                },
             },
         },
     }
@@ -117,6 +122,17 @@ def test_a_url_in_the_hosts_env_file_stays_out_of_the_configuration(openclaw, da
     (openclaw.state / ".env").write_text(f"ANCHOR_DATABASE_URL='{database_url}'\n")
     assert "private database" not in openclaw.setup()
     assert openclaw.get("plugins.entries.anchor.config.databaseUrl") == "${ANCHOR_DATABASE_URL}"
+
+
+@pytest.mark.parametrize(("source", "variable"), [("env", "MY_URL"), ("exec", "ANCHOR_DATABASE_URL")])
+def test_a_secret_reference_stays_a_reference(openclaw, database_url, monkeypatch, source, variable):
+    reference = {"source": source, "provider": "default", "id": "MY_URL"}
+    openclaw.change("plugins.entries.anchor.config.databaseUrl", reference)
+    monkeypatch.delenv("ANCHOR_DATABASE_URL")
+    assert variable in openclaw.setup(status=3)
+    monkeypatch.setenv(variable, database_url)
+    assert "private database" not in openclaw.setup()
+    assert openclaw.get("plugins.entries.anchor.config.databaseUrl") == reference
 
 
 def test_libpq_variables_are_written_down_but_get_no_schema_unasked(

@@ -97,6 +97,7 @@ def test_any_text_goes_out_whole_and_never_comes_back_twice(openclaw):
                 memory.store(text, canonical_key=chance.choice([None, f"key{number}"]))
             else:
                 memory.call("memory_log", {"content": text, "date": "2026-03-01"})
+        memory.store("> " * 200 + "deeply quoted")
         before = counts(memory)
         for _ in range(2):
             openclaw.setup("--undo")
@@ -124,10 +125,25 @@ def test_undo_writes_through_no_link_out_of_the_workspace(openclaw, tmp_path):
     (openclaw.workspace / "MEMORY.md").symlink_to(tmp_path / "vault.md")
     openclaw.setup()
     openclaw.anchor("store", "I keep bees")
-    assert "leads out of the workspace" in openclaw.setup("--undo")
+    assert "is left as it is" in openclaw.setup("--undo")
     assert (tmp_path / "vault.md").read_text() == "Not the agent's\n"
     [aside] = (openclaw.workspace / BACKUPS).glob("*/MEMORY.md")
     assert "I keep bees" in aside.read_text()
+
+
+def test_files_that_undo_cannot_put_right_are_named_and_kept(openclaw):
+    notes, topic = openclaw.workspace / "MEMORY.md", openclaw.workspace / "memory/travel.md"
+    notes.write_text(unreadable := "> " * 200 + "too deep\n")
+    topic.parent.mkdir()
+    topic.write_text("- I rent in Ghent\n")
+    openclaw.setup()
+    with openclaw.memory() as memory:
+        memory.forget(memory.search("Ghent")[0].path)
+        memory.store("I keep bees")
+    output = openclaw.setup("--undo")
+    assert f"{topic} still holds text that was forgotten" in output
+    assert f"{notes} is left as it is" in output
+    assert notes.read_text() == unreadable
 
 
 def test_with_the_database_gone_anchor_stays_until_asked_for_the_settings_alone(openclaw):
