@@ -298,6 +298,7 @@ create policy scope on anchor.restored_blocks
 
 create table anchor.passages (
   workspace_id uuid not null,
+  user_id uuid not null,
   at timestamptz not null,
   document_id integer not null,
   position integer not null,
@@ -319,6 +320,7 @@ create index passages_by_time on anchor.passages (workspace_id, at) where passag
 
 create table anchor.pending_postings (
   workspace_id uuid not null,
+  user_id uuid not null,
   first_address bigint not null,
   passages integer not null,
   term text collate "C" not null,
@@ -332,6 +334,7 @@ comment on table anchor.pending_postings is 'Recent writes, searchable as they a
 
 create table anchor.vocabulary (
   workspace_id uuid not null,
+  user_id uuid not null,
   passages integer not null,
   term text collate "C" not null,
   corpus text collate "C" not null,
@@ -344,6 +347,7 @@ comment on table anchor.vocabulary is 'How many passages have a term, and the ne
 
 create table anchor.postings (
   workspace_id uuid not null,
+  user_id uuid not null,
   block bigint generated always as identity,
   lowest bigint not null,
   highest bigint not null,
@@ -356,15 +360,18 @@ create table anchor.postings (
 ) with (toast_tuple_target = 8160);
 comment on table anchor.postings is 'Full blocks of postings. Only a removal changes one.';
 
--- A workspace's id is derived from its user, so these policies keep users apart too.
 alter table anchor.passages enable row level security, force row level security;
-create policy scope on anchor.passages using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.passages
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.pending_postings enable row level security, force row level security;
-create policy scope on anchor.pending_postings using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.pending_postings
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.vocabulary enable row level security, force row level security;
-create policy scope on anchor.vocabulary using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.vocabulary
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.postings enable row level security, force row level security;
-create policy scope on anchor.postings using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.postings
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 alter table anchor.pending_postings alter addresses set storage external, alter traits set storage external;
 
@@ -1769,7 +1776,7 @@ $$;
 create or replace function anchor._analyse(entries anchor.entries[]) returns setof anchor.passages
 language sql stable as $$
   with parts as materialized (
-    select row_number() over () as n, e.workspace_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
+    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
       concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
@@ -1783,7 +1790,7 @@ language sql stable as $$
     select jsonb_object_agg(s.speaker, array_to_string(anchor._name_terms(s.speaker), ' @')) as terms
     from (select distinct p.speaker from parts as p where p.speaker is not null) as s
   )
-  select p.workspace_id, p.at, p.document_id, p.position, p.passage, p.start, p.length,
+  select p.workspace_id, p.user_id, p.at, p.document_id, p.position, p.passage, p.start, p.length,
     anchor._traits(p.role, p.body, p.ending, split_part(p.names, ' ', 1), p.at)
       | anchor._strength(1, cardinality(string_to_array(p.terms, ' '))),
     p.corpus, p.audience,
@@ -1837,7 +1844,12 @@ $$;
 -- The caller holds the index lock.
 create or replace function anchor._fold_postings(workspace uuid) returns void
 language plpgsql volatile as $$
+declare
+  v_user uuid := (select p.user_id from anchor.pending_postings as p where p.workspace_id = workspace limit 1);
 begin
+  if v_user is null then
+    return;
+  end if;
   with moved as (
     delete from anchor.pending_postings where workspace_id = workspace returning *
   ),
@@ -1857,14 +1869,14 @@ begin
       limit 1) as t on true
   ),
   sealed as (
-    insert into anchor.postings (workspace_id, lowest, highest, term, corpus, audience, addresses, traits)
-    select workspace, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
+    insert into anchor.postings (workspace_id, user_id, lowest, highest, term, corpus, audience, addresses, traits)
+    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
     from lists as l, generate_series(1, cardinality(l.addresses), 600) as i,
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full
   )
-  insert into anchor.vocabulary (workspace_id, passages, term, corpus, audience, addresses, traits)
-  select workspace, passages, term, corpus, audience,
+  insert into anchor.vocabulary (workspace_id, user_id, passages, term, corpus, audience, addresses, traits)
+  select workspace, v_user, passages, term, corpus, audience,
     case when is_full then '{}' else addresses end, case when is_full then '{}' else traits end
   from lists
   on conflict (workspace_id, term, corpus, audience)
@@ -1876,6 +1888,8 @@ $$;
 -- Makes entries of one workspace searchable.
 create or replace function anchor._index_entries(workspace uuid, entries anchor.entries[]) returns void
 language plpgsql volatile as $$
+declare
+  v_user uuid := (entries[1]).user_id;
 begin
   with added as (
     insert into anchor.passages select * from anchor._analyse(entries) returning *
@@ -1894,8 +1908,8 @@ begin
     from occurrences
     group by term, address
   )
-  insert into anchor.pending_postings (workspace_id, first_address, passages, term, corpus, audience, addresses, traits)
-  select workspace, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
+  insert into anchor.pending_postings (workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits)
+  select workspace, v_user, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
   from counted
   group by term, corpus, audience;
 
@@ -2278,6 +2292,22 @@ language sql immutable parallel safe as $$
   }'::jsonb ? term
 $$;
 
+-- Frozen from sql/functions/40_search/_lists_within.sql
+-- How many of the first lists fit a budget of postings. It is exceeded only to reach `fewest` postings.
+create or replace function anchor._lists_within(
+  sizes integer[], budget float8, fewest integer, out terms integer, out postings float8
+)
+language plpgsql immutable parallel safe as $$
+begin
+  terms := 0;
+  postings := 0;
+  while terms < cardinality(sizes) and (postings + sizes[terms + 1] <= budget or postings < fewest) loop
+    terms := terms + 1;
+    postings := postings + sizes[terms];
+  end loop;
+end
+$$;
+
 -- Frozen from sql/functions/40_search/_meetings.sql
 -- The passages in which a query's first common word meets most of the others. This finds the one message that
 -- has three everyday words together. A posting costs only a probe here, so far more lists can be read.
@@ -2626,46 +2656,42 @@ create or replace function anchor._seeds(
 language plpgsql stable set enable_sort = off as $$
 declare
   v_terms integer := cardinality(sizes);
-  v_read integer := 0;
-  v_postings float8 := 0;
   v_checked boolean := corpora <> '{sessions}' or anchor._caller() ?| '{visibleSessions,onlyAgent}'
     or num_nonnulls(f.since, f.until, f.kinds, f.tag, f.speaker, f.documents, f.live_document) > 0;
   v_fetched integer := case when v_checked then most * 1.5 else most end;
+  v_read record := anchor._lists_within(sizes, w.postings, most);
+  v_scored integer;
   v_blocks integer;
   v_stretches bigint[];
   v_found anchor._seed[];
   v_seeds anchor._seed[];
 begin
-  while v_read < v_terms and (v_postings + sizes[v_read + 1] <= w.postings or v_postings = 0) loop
-    v_read := v_read + 1;
-    v_postings := v_postings + sizes[v_read];
-  end loop;
-  if v_postings < most and v_read < v_terms then
-    v_read := v_read + 1;
-    v_postings := v_postings + sizes[v_read];
-  end if;
-  if v_postings > w.postings + most and q.dates is null then
+  if v_read.postings > w.postings + most and q.dates is null then
     v_blocks := ceil(w.postings / 500);  -- of a word this common, the newest will do
   end if;
-
   loop
-    v_stretches := case when corpora = '{sessions}' and v_postings > v_fetched * 12.0
-      then anchor._best_stretches(q, f, w, v_read, v_blocks, v_fetched) end;
-    v_found := anchor._scan_lists(q, f, w, corpora, v_read, v_blocks, v_stretches, v_fetched);
+    if corpora = '{sessions}' and (v_read.postings > v_fetched * 12.0 or v_read.terms < v_terms) then
+      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, v_fetched);
+      v_scored := greatest(v_read.terms, (anchor._lists_within(sizes, w.probes, most)).terms);
+    else
+      v_stretches := null;
+      v_scored := v_read.terms;
+    end if;
+    v_found := anchor._scan_lists(q, f, w, corpora, v_scored, v_blocks, v_stretches, v_fetched);
     v_seeds := v_found;
-    if v_read < v_terms or v_blocks is not null or v_stretches is not null then
+    if v_scored < v_terms or v_blocks is not null or v_stretches is not null then
       v_seeds := anchor._meetings(q, f, w, corpora, sizes, v_fetched / 3);
       v_seeds := v_seeds[:5] || v_found || v_seeds[6:];
     end if;
-    if v_checked then
-      v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 3);
+    if not v_checked then
+      return v_seeds;
     end if;
+    v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
     if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
       v_fetched := least(v_fetched * 32::bigint, 1000000000);
-    elsif cardinality(v_seeds) < most / 4 and (v_read < v_terms or v_blocks is not null) and v_checked then
-      v_read := v_terms;
+    elsif cardinality(v_seeds) < most / 2 and (v_read.terms < v_terms or v_blocks is not null) then
+      v_read := anchor._lists_within(sizes, 'infinity', most);
       v_blocks := null;
-      v_postings := (select sum(size) from unnest(sizes) as size);
     else
       return v_seeds;
     end if;

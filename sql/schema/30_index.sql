@@ -7,6 +7,7 @@
 
 create table anchor.passages (
   workspace_id uuid not null,
+  user_id uuid not null,
   at timestamptz not null,
   document_id integer not null,
   position integer not null,
@@ -28,6 +29,7 @@ create index passages_by_time on anchor.passages (workspace_id, at) where passag
 
 create table anchor.pending_postings (
   workspace_id uuid not null,
+  user_id uuid not null,
   first_address bigint not null,
   passages integer not null,
   term text collate "C" not null,
@@ -41,6 +43,7 @@ comment on table anchor.pending_postings is 'Recent writes, searchable as they a
 
 create table anchor.vocabulary (
   workspace_id uuid not null,
+  user_id uuid not null,
   passages integer not null,
   term text collate "C" not null,
   corpus text collate "C" not null,
@@ -53,6 +56,7 @@ comment on table anchor.vocabulary is 'How many passages have a term, and the ne
 
 create table anchor.postings (
   workspace_id uuid not null,
+  user_id uuid not null,
   block bigint generated always as identity,
   lowest bigint not null,
   highest bigint not null,
@@ -65,14 +69,17 @@ create table anchor.postings (
 ) with (toast_tuple_target = 8160);
 comment on table anchor.postings is 'Full blocks of postings. Only a removal changes one.';
 
--- A workspace's id is derived from its user, so these policies keep users apart too.
 alter table anchor.passages enable row level security, force row level security;
-create policy scope on anchor.passages using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.passages
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.pending_postings enable row level security, force row level security;
-create policy scope on anchor.pending_postings using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.pending_postings
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.vocabulary enable row level security, force row level security;
-create policy scope on anchor.vocabulary using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.vocabulary
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 alter table anchor.postings enable row level security, force row level security;
-create policy scope on anchor.postings using (workspace_id = (select anchor._workspace()));
+create policy scope on anchor.postings
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 alter table anchor.pending_postings alter addresses set storage external, alter traits set storage external;

@@ -2,7 +2,7 @@
 create or replace function anchor._analyse(entries anchor.entries[]) returns setof anchor.passages
 language sql stable as $$
   with parts as materialized (
-    select row_number() over () as n, e.workspace_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
+    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
       concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
@@ -16,7 +16,7 @@ language sql stable as $$
     select jsonb_object_agg(s.speaker, array_to_string(anchor._name_terms(s.speaker), ' @')) as terms
     from (select distinct p.speaker from parts as p where p.speaker is not null) as s
   )
-  select p.workspace_id, p.at, p.document_id, p.position, p.passage, p.start, p.length,
+  select p.workspace_id, p.user_id, p.at, p.document_id, p.position, p.passage, p.start, p.length,
     anchor._traits(p.role, p.body, p.ending, split_part(p.names, ' ', 1), p.at)
       | anchor._strength(1, cardinality(string_to_array(p.terms, ' '))),
     p.corpus, p.audience,

@@ -2,7 +2,12 @@
 -- The caller holds the index lock.
 create or replace function anchor._fold_postings(workspace uuid) returns void
 language plpgsql volatile as $$
+declare
+  v_user uuid := (select p.user_id from anchor.pending_postings as p where p.workspace_id = workspace limit 1);
 begin
+  if v_user is null then
+    return;
+  end if;
   with moved as (
     delete from anchor.pending_postings where workspace_id = workspace returning *
   ),
@@ -22,14 +27,14 @@ begin
       limit 1) as t on true
   ),
   sealed as (
-    insert into anchor.postings (workspace_id, lowest, highest, term, corpus, audience, addresses, traits)
-    select workspace, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
+    insert into anchor.postings (workspace_id, user_id, lowest, highest, term, corpus, audience, addresses, traits)
+    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
     from lists as l, generate_series(1, cardinality(l.addresses), 600) as i,
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full
   )
-  insert into anchor.vocabulary (workspace_id, passages, term, corpus, audience, addresses, traits)
-  select workspace, passages, term, corpus, audience,
+  insert into anchor.vocabulary (workspace_id, user_id, passages, term, corpus, audience, addresses, traits)
+  select workspace, v_user, passages, term, corpus, audience,
     case when is_full then '{}' else addresses end, case when is_full then '{}' else traits end
   from lists
   on conflict (workspace_id, term, corpus, audience)

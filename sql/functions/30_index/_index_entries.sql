@@ -1,6 +1,8 @@
 -- Makes entries of one workspace searchable.
 create or replace function anchor._index_entries(workspace uuid, entries anchor.entries[]) returns void
 language plpgsql volatile as $$
+declare
+  v_user uuid := (entries[1]).user_id;
 begin
   with added as (
     insert into anchor.passages select * from anchor._analyse(entries) returning *
@@ -19,8 +21,8 @@ begin
     from occurrences
     group by term, address
   )
-  insert into anchor.pending_postings (workspace_id, first_address, passages, term, corpus, audience, addresses, traits)
-  select workspace, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
+  insert into anchor.pending_postings (workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits)
+  select workspace, v_user, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
   from counted
   group by term, corpus, audience;
 
