@@ -80,6 +80,8 @@ class Model(Service):
         self.scripts[cue] = calls
 
     def answer(self, path, body):
+        if path.endswith("/models"):  # a job checks that a local provider is up
+            return "application/json", json.dumps({"data": [{"id": "m"}]})
         request = Request(body)
         self.requests.append(request)
         said = re.sub(r"(?s)<anchor-memories.*</anchor-memories>", "", request.user)

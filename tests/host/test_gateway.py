@@ -22,7 +22,7 @@ def host(installation, server, tmp_path_factory):
     with closing(Host(installation, tmp_path_factory.mktemp("gateway"))) as host:
         host.database_url = server.url(server.create_loaded_database())  # its own, since a test locks it
         options = {"databaseUrl": host.database_url, "recallTimeoutMs": DEADLINE_SECONDS * 1000}
-        host.add_anchor(**options)
+        host.add_anchor(**options, logLevel="debug")
         host.add_telegram()
         host.config["agents"]["defaults"]["heartbeat"] = {"every": "12h"}
         host.config["tools"] = {"toolSearch": False}
@@ -51,7 +51,7 @@ def fresh():
 
 
 def children(host):
-    listing = ["ps", "-o", "pid=,args=", "--ppid", str(host.gateway.pid)]
+    listing = ["ps", "-ww", "-o", "pid=,args=", "--ppid", str(host.gateway.pid)]
     lines = subprocess.run(listing, capture_output=True, text=True).stdout.splitlines()
     return [int(line.split()[0]) for line in lines if "anchor.openclaw.bridge" in line]
 
@@ -79,8 +79,8 @@ def test_a_fact_said_in_passing_comes_back_to_the_owner_alone(host):
         ("memory_search", {"query": "resigning Initech heron", "corpus": "all"}),
         ("memory_get", {"path": "MEMORY.md"}),
     )
+    anew(host)  # the host itself shows one sender's live messages to the next
     for sender, group in [(GUEST, None), (GUEST, GROUP), (OWNER, GROUP)]:
-        anew(host)
         request = host.chat(sender, f"Any news on resigning from Initech, {fresh()}?", group)
         assert len(request.results) == 2
         assert "in May" not in request.everything
@@ -108,7 +108,6 @@ def test_what_the_agent_writes_to_the_file_is_imported(host):
 
 @pytest.mark.parametrize(("sender", "sees"), [(OWNER, True), (GUEST, False)])
 def test_a_subagent_sees_what_its_sender_sees(host, sender, sees):
-    anew(host)
     task = f"errand {fresh()}"
     host.model.script(task, ("memory_search", {"query": "safe heron"}))
     host.model.script("Delegate", ("sessions_spawn", {"task": task, "expectsCompletionMessage": False}))
@@ -126,15 +125,17 @@ def test_a_subagent_sees_what_its_sender_sees(host, sender, sees):
     ],
 )
 def test_flushes_are_kept_for_their_audience(host, sender, group, notes):
-    for note in notes:
-        anew(host, group=group)
-        day = time.strftime("memory/%Y-%m-%d.md")
-        host.model.script("Pre-compaction", ("write", {"path": day, "content": f"- {note}\n"}))
-        host.model.prompt_tokens["long talk"] = 106_000
-        host.chat(sender, "A long talk", group)
-        host.chat(sender, "Carry on", group)
     caller = {"owner": sender == OWNER, "sender": f"telegram:{sender}"}
     caller |= {"group": f"telegram:group:{group}"} if group else {}
+    day = time.strftime("memory/%Y-%m-%d.md")
+    for note in notes:
+        anew(host, group=group)
+        host.model.script("Pre-compaction", ("write", {"path": day, "content": f"- {note}\n"}))
+        host.model.prompt_tokens["long talk"] = 106_000
+        host.model.requests.clear()
+        host.chat(sender, "A long talk", group)
+        # The host flushes behind the turn, and gives the flush up if another message comes.
+        eventually(lambda: getattr(host.request_with("Pre-compaction"), "results", None))
     for note in notes:
         eventually(lambda note=note: found(host, note, "daily", **caller))
         assert found(host, note, "daily", sender="telegram:333") == []
@@ -142,7 +143,6 @@ def test_flushes_are_kept_for_their_audience(host, sender, group, notes):
 
 
 def test_machine_and_incognito_turns_are_not_stored(host):
-    anew(host)
     hook = {"authorization": "Bearer test-hook-token"}
     host.model.script("zebra", ("memory_search", {"query": "safe heron"}))
     host.post("/hooks/wake", {"text": "walrus fine", "mode": "now"}, hook)
@@ -178,12 +178,24 @@ def test_a_hanging_database_costs_one_deadline_and_loses_nothing(host):
     eventually(lambda: "heron" in host.say("Are you back?", session).system)
 
 
-def test_store_restart_find_read_forget(host):
+def test_store_crash_catch_up_find_read_forget(host):
     host.model.script("Remember", ("memory_store", {"content": "I rent a flat in Ghent."}))
     host.say("Remember that I rent a flat in Ghent.", fresh())
-    host.stop()
-    assert "Ghent" in host.run("memory", "search", "flat")
+    with psycopg.connect(host.database_url) as blocker:
+        blocker.execute("lock table anchor.workspaces, anchor.entries")
+        host.say("The heifer is called Mabel.", fresh())
+        for pid in children(host):
+            os.kill(pid, signal.SIGSTOP)
+        blocker.execute(
+            "select pg_terminate_backend(pid) from pg_stat_activity"
+            " where datname = current_database() and pid <> pg_backend_pid() and wait_event_type = 'Lock'"
+        )
+        for pid in [*children(host), host.gateway.pid]:
+            os.kill(pid, signal.SIGKILL)
+        host.stop()
+    assert found(host, "heifer") == []
     host.start()
+    eventually(lambda: found(host, "heifer"), 60)  # caught up, with no turn to prompt it
 
     def path(results):
         return {"path": json.loads(results[0])["results"][0]["path"]}
@@ -198,3 +210,10 @@ def test_store_restart_find_read_forget(host):
     assert "Ghent" not in host.say("The lynx is asleep.", session).system
     eventually(lambda: found(host, "lynx"))
     assert found(host, "Ghent") == []
+
+
+def test_without_a_gateway(host):
+    host.stop()
+    host.run("agent", "--local", "--session-id", fresh(), "--message", "The tortoise is called Boris.")
+    assert "heron" in host.request_with("tortoise").system
+    assert "Boris" in host.run("memory", "search", "tortoise", "--corpus", "sessions")

@@ -4,7 +4,7 @@ const SYSTEM_FIELDS = { append: "appendSystemContext", prepend: "prependSystemCo
 const HOOK_MARGIN_MS = 5000;
 
 /** @param {import("./index.js").Plugin} plugin */
-export function registerRecall({ api, options, backend, turns }) {
+export function registerRecall({ api, options, backend, turns, log }) {
   const timeoutMs = options.recallTimeoutMs + HOOK_MARGIN_MS;
   const systemField = SYSTEM_FIELDS[options.recallInjectionPosition];
 
@@ -21,6 +21,7 @@ export function registerRecall({ api, options, backend, turns }) {
     const deadline = started + options.recallTimeoutMs - waiting.ms;
     const text = await backend.optional(method, { facts, ...params }, deadline);
     waiting.ms += performance.now() - started;
+    log("debug", `${method}: ${text?.length ?? 0} characters, ${waiting.ms.toFixed(1)} ms into the turn's deadline.`);
     return text || undefined;
   }
 

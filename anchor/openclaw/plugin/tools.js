@@ -37,4 +37,9 @@ export function registerTools({ api, backend, capture, turns }) {
     const blockReason = await backend.request("guard", { facts, tool: toolName, args: params }, { timeoutMs: 10_000 });
     if (blockReason) return { block: true, blockReason };
   });
+
+  // No other hook follows a flush. If this import fails, the next turn repeats it.
+  api.on("after_tool_call", async ({ params }, { agentId }) => {
+    if (MAY_TOUCH_NOTES.test(params?.path)) await backend.request("import_notes", { facts: { agentId } }).catch(() => {});
+  });
 }
