@@ -27,7 +27,7 @@ _NOT_FOR_THE_MODEL = {
 
 
 def files() -> dict[Path, str]:
-    generated = {"openclaw.plugin.json": _manifest(), "tools.json": _tools()}
+    generated = {"openclaw.plugin.json": _manifest(), "tools.json": tool_schemas()}
     return {PLUGIN_DIR / name: json.dumps(value, indent=2) + "\n" for name, value in generated.items()}
 
 
@@ -61,7 +61,7 @@ def _config_schema() -> Json:
     return schema
 
 
-def _tools() -> list[Json]:
+def tool_schemas() -> list[Json]:
     return [
         {
             "name": name,

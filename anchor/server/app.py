@@ -15,6 +15,7 @@ from anchor.errors import AnchorError
 from anchor.memory import Memory
 from anchor.operations import OPERATIONS
 from anchor.server.gate import Gate
+from anchor.server.mcp_endpoint import McpEndpoint
 from anchor.server.metrics import Measured
 from anchor.server.openapi import describe
 from anchor.server.wire import Door, refuse, respond
@@ -22,18 +23,15 @@ from anchor.server.wire import Door, refuse, respond
 
 def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starlette:
     """`memory` gives the database. Each key chooses its own user and workspace."""
-    door, registry, description = (
-        Door(Gate(memory), rate_limit, max_body_bytes),
-        CollectorRegistry(),
-        cache(describe),
-    )
+    door = Door(Gate(memory), rate_limit, max_body_bytes)
+    mcp, registry, description = McpEndpoint(door), CollectorRegistry(), cache(describe)
 
     async def operate(name: str, request: Request) -> Response:
         access = await door.enter(request)
         return respond(await door.call(request, access, name, await door.body(request)))
 
     async def health(request: Request) -> Response:
-        probe = "select anchor.enter_scope('health', 'health', null, %s)"
+        probe = "select anchor.enter_scope(session_user, 'health', null, %s)"
         try:
             await door.blocking(memory.database.fetch_value, probe, (REVISION,))
         except AnchorError as error:
@@ -49,12 +47,14 @@ def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starl
 
     routes = [
         *(Route(f"/v1/{name}", partial(operate, name), methods=["POST"]) for name in OPERATIONS),
+        Route("/mcp", mcp, methods=["POST"]),
         Route("/health", health),
         Route("/metrics", metrics),
         Route("/openapi.json", openapi),
     ]
     return Starlette(
         routes=routes,
+        lifespan=lambda _: mcp.sessions.run(),
         middleware=[Middleware(Measured, registry)],
         exception_handlers=dict.fromkeys((AnchorError, HTTPException, ClientDisconnect, Exception), refuse),
     )

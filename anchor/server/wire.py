@@ -65,9 +65,8 @@ class Door:
 
     async def call(self, request: Request, access: Access, name: str, arguments: Json) -> Json:
         """Run an operation with the request's caller and idempotency key."""
-        caller = request.headers.get("anchor-caller")
-        who = None if caller is None else _json_object(caller.encode("latin-1"), "Anchor-Caller")
-        return await self.blocking(access.call, name, arguments, who, _name(request, "Idempotency-Key"))
+        request_id = _name(request, "Idempotency-Key")
+        return await self.blocking(access.call, name, arguments, caller_of(request), request_id)
 
     async def body(self, request: Request) -> Json:
         data = bytearray()
@@ -79,6 +78,11 @@ class Door:
                     "too_large", f"A request holds at most {self.max_body_bytes:,} bytes. Send several."
                 )
         return _json_object(data or b"{}", "The body")
+
+
+def caller_of(request: Request) -> Json | None:
+    caller = request.headers.get("anchor-caller")
+    return None if caller is None else _json_object(caller.encode("latin-1"), "Anchor-Caller")
 
 
 def respond(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -30,6 +30,13 @@ begin
   select w.workspace_id into v_workspace
   from anchor.workspaces as w
   where w.user_id = v_user and w.name = _set_scope.workspace;
+  if v_workspace is null then
+    -- Policies do the confining. This only explains an empty memory, and costs a known workspace nothing.
+    if _set_scope.user_name <> session_user and anchor._is_tenant() then
+      perform anchor._refuse('forbidden', format('this login reaches only the user %s', session_user),
+        format('Pass --user %1$s, or set the plugin''s identity.externalId to %1$s.', session_user));
+    end if;
+  end if;
   while v_workspace is null loop
     v_workspace := anchor._under(v_user, anchor._digest(v_attempt::text || '/' || _set_scope.workspace));
     if exists (select from anchor.workspaces as w where w.workspace_id = v_workspace and w.name <> _set_scope.workspace) then
