@@ -473,10 +473,10 @@ language sql immutable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/05_basics/_digest.sql
+-- Tenants' policies call it, so its body is bound here and no search path can redirect it.
 create or replace function anchor._digest(value text) returns uuid
-language sql stable parallel safe as $$
-  select encode(substr(sha256(convert_to(value, 'UTF8')), 1, 16), 'hex')::uuid
-$$;
+language sql stable parallel safe
+return encode(substr(sha256(convert_to(value, 'UTF8')), 1, 16), 'hex')::uuid;
 
 -- Frozen from sql/functions/05_basics/_fingerprint.sql
 create or replace function anchor._fingerprint(content text) returns uuid
@@ -772,6 +772,13 @@ begin
   select w.workspace_id into v_workspace
   from anchor.workspaces as w
   where w.user_id = v_user and w.name = _set_scope.workspace;
+  if v_workspace is null then
+    -- Policies do the confining. This only explains an empty memory, and costs a known workspace nothing.
+    if _set_scope.user_name <> session_user and anchor._is_tenant() then
+      perform anchor._refuse('forbidden', format('this login reaches only the user %s', session_user),
+        format('Pass --user %1$s, or set the plugin''s identity.externalId to %1$s.', session_user));
+    end if;
+  end if;
   while v_workspace is null loop
     v_workspace := anchor._under(v_user, anchor._digest(v_attempt::text || '/' || _set_scope.workspace));
     if exists (select from anchor.workspaces as w where w.workspace_id = v_workspace and w.name <> _set_scope.workspace) then
@@ -1035,6 +1042,82 @@ end
 $$;
 
 comment on function anchor.key_revoke is 'Ends a key. Every server refuses its very next call.';
+
+-- Frozen from sql/functions/13_tenants/_confine.sql
+-- Opens one table to tenants, under a further policy that goes by the login, which no statement can change.
+create or replace function anchor._confine(target regclass, tenants regrole) returns void
+language plpgsql volatile as $$
+declare
+  v_user constant text := 'anchor._digest(session_user)';
+  v_rule text := format('user_id = (select %s)', v_user);
+  v_column name;
+begin
+  -- Keys lead with the workspace. Held to its own range there, a tenant can neither collide with another's row nor
+  -- have an index scan touch one and count it.
+  if target = 'anchor.workspaces'::regclass then
+    v_rule := v_rule || format(
+      ' and workspace_id between (select anchor._under(%1$s, %2$L)) and (select anchor._under(%1$s, %3$L))',
+      v_user, repeat('0', 32), repeat('f', 32)
+    );
+  elsif exists (select from pg_attribute as a where a.attrelid = target and a.attname = 'workspace_id') then
+    v_rule := format('workspace_id = (select anchor._under(%s, anchor._workspace()))', v_user);
+  end if;
+  execute format('drop policy if exists %s on %s', tenants, target);
+  execute format('create policy %1$s on %2$s as restrictive to %1$s using (%3$s)', tenants, target, v_rule);
+  execute format('grant select, insert, update, delete on %s to %s', target, tenants);
+
+  -- Row estimates ignore policies, so explain would give away the values that the planner has sampled.
+  for v_column in
+    select a.attname from pg_attribute as a
+    where a.attrelid = target and a.attname <> 'corpus' and (a.atttypid = 'text'::regtype or a.attname in ('fingerprint', 'digest'))
+  loop
+    execute format('alter table %s alter %I set statistics 0', target, v_column);
+  end loop;
+end
+$$;
+
+-- Frozen from sql/functions/13_tenants/_is_tenant.sql
+create or replace function anchor._is_tenant() returns boolean
+language sql stable as $$
+  select row_security_active('anchor.workspaces') and exists (
+    select from pg_catalog.pg_policy as p
+    where p.polrelid = 'anchor.workspaces'::regclass and not p.polpermissive and pg_has_role(p.polroles[1], 'usage')
+  )
+$$;
+
+-- Frozen from sql/functions/13_tenants/admit_tenants.sql
+create or replace function anchor.admit_tenants(tenants regrole) returns void
+language plpgsql volatile set search_path = '' set client_min_messages = error as $$
+declare
+  v_relation record;
+begin
+  if has_schema_privilege(tenants, 'anchor', 'create') then
+    perform anchor._refuse('invalid_input', format('%s has the rights of the schema''s owner', tenants),
+      'Give a role with no rights: create role anchor_tenants;');
+  end if;
+  if exists (select from pg_extension as e where e.extname = 'vector' and e.extversion !~ '^0\.[0-7]\.') then
+    perform anchor._create_vectors();  -- A tenant could not.
+  end if;
+  execute format('grant usage on schema anchor to %s', tenants);
+  execute format('grant usage on all sequences in schema anchor to %s', tenants);
+  execute format('grant execute on all functions in schema anchor to %s', tenants);
+  for v_relation in
+    select c.oid::regclass as name, c.relkind from pg_class as c
+    where c.relnamespace = 'anchor'::regnamespace and (c.relkind = 'v' or c.relforcerowsecurity)
+  loop
+    if v_relation.relkind = 'v' then
+      execute format('grant select, insert, update, delete on %s to %s', v_relation.name, tenants);
+    else
+      perform anchor._confine(v_relation.name, tenants);
+    end if;
+  end loop;
+end
+$$;
+
+comment on function anchor.admit_tenants is
+'Lets each login that is a member of a role use Anchor as the user of its own name, and as no other.
+Run it as the schema''s owner, and again after an upgrade.
+  select anchor.admit_tenants(''anchor_tenants'');';
 
 -- Frozen from sql/functions/15_text/_chunks.sql
 create or replace function anchor._chunks(content text) returns text[]

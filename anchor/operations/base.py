@@ -112,6 +112,8 @@ def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what:
     """Check and clean input. The error names each bad field and never quotes its value."""
     try:
         return contract.model_validate(_storable(values), context=reading)
+    except RecursionError:
+        raise AnchorError("invalid_input", f"{what}: the input is nested too deeply.") from None
     except ValidationError as error:
         problems = error.errors(include_input=False)
     too_large = any(problem["type"] in ("string_too_long", "too_long", "too_large") for problem in problems)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,8 @@ from anchor.server.gate import Access, Gate
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
+
+_log = logging.getLogger(__name__)
 
 STATUSES = {
     "invalid_input": 400,
@@ -96,7 +99,10 @@ async def refuse(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     if isinstance(error, AnchorError):
         code, message, status = error.code, error.message, STATUSES[error.code]
-        if status == 401:
+        if status == 503:  # Its message says where the database is, which is for the operator to know.
+            _log.warning("%s", message)
+            message = "The server cannot use its database. Try again; the server's log has the cause."
+        elif status == 401:
             headers = {"WWW-Authenticate": "Bearer"}
         elif status == 429:
             headers = {"Retry-After": str(request.state.retry_after)}
