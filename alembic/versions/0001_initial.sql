@@ -173,6 +173,8 @@ create table anchor.forgettings (
   audience text not null,
   memory_id uuid,
   gists uuid[] not null default '{}',
+  clues integer[] not null default '{}',
+  clues_needed integer not null default 1,
   path text,
   sender text,
   everything boolean not null default false,
@@ -181,6 +183,7 @@ create table anchor.forgettings (
 comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
 comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
 comment on column anchor.forgettings.gists is 'A hash for each sentence of the memory, which recognises it after a purge.';
+comment on column anchor.forgettings.clues is 'Short hashes of its words. A message with fewer than clues_needed of them is not looked at.';
 
 create index forgettings_by_time on anchor.forgettings (workspace_id, at);
 
@@ -1489,7 +1492,7 @@ begin
   if exists (
     select from anchor.forgettings as f where f.workspace_id = v_workspace and f.at > v_earliest - interval '1 hour'
   ) then
-    perform anchor._withdraw_arrivals(document.path, v_ids, v_earliest);
+    perform anchor._withdraw_arrivals(document, v_earliest);
   end if;
   return v_ids;
 end
@@ -4156,21 +4159,36 @@ blocks and channel wrappers out. The owner in private may give each message the 
   select * from anchor.retain(''s1'', ''[{"id": "1", "role": "user", "text": "My bike is teal"}]'');';
 
 -- Frozen from sql/functions/70_forgetting/_claims.sql
--- A text's sentences as sets of search terms, without the words that only frame a fact. A name is a
--- capitalised word or a number; the first word of a sentence is only perhaps one.
-create or replace function anchor._claims(value text)
-returns table (sentence text, terms text[], gist uuid)
+-- The sentences of the nth of some texts as sets of search terms, without the words that only frame a fact.
+create or replace function anchor._claims(texts text[])
+returns table (n integer, sentence text, terms text[], gist uuid)
 language sql stable as $$
-  with framing as materialized (
-    select anchor._terms('user owner please remember forget forgot forgotten note delete erase remove ok okay') as terms
+  with batch as materialized (
+    select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(t.language) as languages,
+      -- The capital that opens a sentence marks no name.
+      array_agg(case when s.sentence collate "C" ~ '^[A-Z][^A-Z]' then lower(left(s.sentence, 1) collate "C") || substr(s.sentence, 2) else s.sentence end) as plain
+    from (select u.text, u.n, anchor._language(u.text) as language from unnest(texts) with ordinality as u (text, n) offset 0) as t,
+      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
   ),
-  claims as materialized (
-    select s.sentence, array(
-      select unnest(anchor._terms(s.sentence)) collate "C" except select unnest(f.terms) order by 1
+  analysed as materialized (
+    select s.n::bigint as place, array(
+      select distinct term collate "C" from string_to_table(s.terms, ' ') as term
+      where term <> all ('{user,owner,pleas,rememb,forget,forgot,forgotten,note,delet,eras,remov,ok,okay}')
+      order by 1
     ) as terms
-    from framing as f, regexp_split_to_table(value, '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
+    from batch as b, anchor._term_sequences(b.plain, b.languages) as s
   )
-  select c.sentence, c.terms, anchor._digest(array_to_string(c.terms, ' ')) from claims as c where c.terms <> '{}'
+  select s.n, s.sentence, a.terms, anchor._digest(array_to_string(a.terms, ' '))
+  from (select s.* from batch as b, unnest(b.owners, b.sentences) with ordinality as s (n, sentence, place)) as s
+  full join analysed as a using (place)  -- never planned as a nested loop
+  where coalesce(cardinality(a.terms), 0) > 0
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_clue.sql
+-- Sixteen bits of a term: enough to pass over most messages, too few to tell the word.
+create or replace function anchor._clue(term text) returns integer
+language sql immutable parallel safe as $$
+  select hashtext(term collate "C") & 65535
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_dependants.sql
@@ -4212,37 +4230,37 @@ language sql stable as $$
       lateral (select m.* from anchor.entries as m where m.workspace_id = f.workspace_id and m.id = f.memory_id offset 0) as m
   ),
   claims as materialized (
-    select a.id as act, row_number() over () as n, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
+    select a.id as act, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
+  ),
+  batch as materialized (
+    select array_agg(e.id) as ids, array_agg(e.content) as texts
+    from unnest(candidates) as wanted (id),
+      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e
   ),
   said as materialized (
-    select e.id, e.at, e.audience, e.role, e.from_owner, row_number() over () as n, c.*
-    from unnest(candidates) as wanted (id),
-      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e,
-      anchor._claims(e.content) as c
-  ),
-  overlaps_ as materialized (
-    select c.n as claim, s.n as said, count(*) as in_common
-    from (select c.n, unnest(c.terms) as term from claims as c) as c
-    join (select s.n, unnest(s.terms) as term from said as s) as s on s.term = c.term
-    group by c.n, s.n
-    having count(*) > 1
+    select b.ids[c.n] as id, c.sentence, c.terms, c.gist from batch as b, anchor._claims(b.texts) as c
   ),
   matches as materialized (
-    select c.act, s.n, c.terms
-    from overlaps_ as o join claims as c on c.n = o.claim join said as s on s.n = o.said
-    where anchor._restates(c.sentence, c.terms, s.sentence, s.terms, o.in_common)
+    select c.act, s.id, s.sentence, c.terms
+    from (select c.*, unnest(c.terms) as term from claims as c) as c
+    full join (select s.*, unnest(s.terms) as term from said as s) as s using (term)  -- never planned as a nested loop
+    where num_nulls(c.act, s.id) = 0
+    group by c.act, c.sentence, c.terms, s.id, s.sentence, s.terms
+    having count(distinct term) > 1 and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
     union
-    select a.id, s.n, s.terms from (select a.id, unnest(a.gists) as gist from acts as a) as a join said as s on s.gist = a.gist
+    select a.id, s.id, s.sentence, s.terms from acts as a join said as s on s.gist = any (a.gists)
   ),
   echoes as materialized (
-    select a.id as act, s.id, m.terms
-    from matches as m join said as s on s.n = m.n join acts as a on a.id = m.act
+    select distinct a.id as act, s.id, m.terms
+    from matches as m
+    join acts as a on a.id = m.act,
+      lateral (select e.* from anchor.entries as e where e.workspace_id = a.workspace_id and e.id = m.id offset 0) as s
     where a.audience in ('owner', s.audience)
       and (s.audience = a.memory_audience
         or s.role = 'assistant' and (a.shared or s.audience = 'owner')
         or s.from_owner and a.memory_audience = 'owner')
-      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and s.sentence ~* '\m(forg[eo]t|delete|erase|remove)'
-        and s.sentence !~* '(n.t|not|never) forget')
+      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and m.sentence ~* '\m(forg[eo]t|delete|erase|remove)'
+        and m.sentence !~* '(n.t|not|never) forget')
   )
   select e.act, e.id from echoes as e
   union
@@ -4344,6 +4362,40 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_late_echoes.sql
+-- The new entries of a document that repeat a memory forgotten earlier. Only those with its clues are analysed.
+create or replace function anchor._late_echoes(document anchor.documents, earliest timestamptz)
+returns table (forgetting uuid, entry_id uuid)
+language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
+declare
+  v_acts uuid[];
+  v_positions integer[];
+begin
+  select array_agg(distinct suspect.id), array_agg(distinct suspect.position) into v_acts, v_positions
+  from (
+    select f.id, p.position
+    from (
+      select f.id, f.at, f.clues_needed, unnest(f.clues) as clue from anchor.forgettings as f
+      where f.workspace_id = document.workspace_id and f.at > earliest - interval '10 minutes'
+    ) as f
+    full join (  -- never planned as a nested loop
+      select p.position, p.at, anchor._clue(string_to_table(p.terms, ' ')) as clue from anchor.passages as p
+      where p.workspace_id = document.workspace_id and p.document_id = document.document_id and p.position > document.entry_count
+    ) as p on p.clue = f.clue
+    where coalesce(p.at < f.at + interval '10 minutes', false)
+    group by f.id, f.clues_needed, p.position
+    having count(distinct f.clue) >= f.clues_needed
+  ) as suspect;
+  if v_acts is not null then
+    return query select * from anchor._echoes(v_acts, array(
+      select (select e.id from anchor.entries as e
+        where e.workspace_id = document.workspace_id and e.document_id = document.document_id and e.position = wanted)
+      from unnest(v_positions) as wanted
+    ));
+  end if;
+end
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_memory_claims.sql
 -- What a memory says or used to say. In a longer text, a sentence of a word or two is no claim of its own.
 create or replace function anchor._memory_claims(memory_id uuid)
@@ -4351,11 +4403,13 @@ returns table (sentence text, terms text[], gist uuid)
 language sql stable as $$
   select c.sentence, c.terms, c.gist
   from (
-    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
-    union
-    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
-  ) as texts,
-  lateral (select c.*, count(*) over () as sentences from anchor._claims(texts.content) as c) as c
+    select c.*, count(*) over (partition by c.n) as sentences
+    from anchor._claims(array(
+      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
+      union
+      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
+    )) as c
+  ) as c
   where cardinality(c.terms) >= least(c.sentences, 3)
 $$;
 
@@ -4396,10 +4450,19 @@ language sql volatile as $$
   ),
   memory as (
     select t.id from first_target as t where t.corpus = 'memory' and lookup is not null
+  ),
+  claims as materialized (
+    select c.* from memory as m, anchor._memory_claims(m.id) as c
   )
-  insert into anchor.forgettings as f (purged, audience, memory_id, gists, path, sender, everything)
+  insert into anchor.forgettings as f (purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
   select purge, anchor._audience(), (select m.id from memory as m),
-    array(select distinct c.gist from memory as m, anchor._memory_claims(m.id) as c),
+    array(select distinct c.gist from claims as c),
+    -- After a purge only a gist can match, and the sentence's longest word is clue enough.
+    array(
+      select distinct anchor._clue(t.term) from claims as c,
+        lateral (select term from unnest(c.terms) as term order by length(term) desc, term limit case when purge then 1 end) as t
+    ),
+    case when purge then 1 else coalesce((select min(anchor._terms_needed(c.terms)) from claims as c), 1) end,
     case when session is not null then
       coalesce((select t.path from first_target as t), anchor._session_path(anchor._caller() ->> 'agent', session))
     end,
@@ -4425,6 +4488,13 @@ language sql stable as $$
   end
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_terms_needed.sql
+-- How many of a claim's terms a text must have before it can be a repeat: half, and two where there are two.
+create or replace function anchor._terms_needed(terms text[]) returns integer
+language sql immutable parallel safe as $$
+  select least(cardinality(terms), greatest(2, (cardinality(terms) + 1) / 2))
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_traces.sql
 -- What would bring a single forgotten entry back: the exchanges that stored it, its evidence, and what repeats it.
 create or replace function anchor._traces(act anchor.forgettings, entry_id uuid) returns setof uuid
@@ -4435,7 +4505,7 @@ language sql stable as $$
   candidates as (
     select e.id
     from anchor._memory_claims(act.memory_id) as c,
-      anchor._entries_with_terms(c.terms, least(cardinality(c.terms), greatest(2, (cardinality(c.terms) + 1) / 2))) as found,
+      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms)) as found,
       lateral (
         select e.id, e.corpus from anchor.entries as e
         where e.workspace_id = act.workspace_id and e.document_id = found.document_id and e.position = found.position
@@ -4511,37 +4581,41 @@ end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_withdraw_arrivals.sql
--- Applies earlier forgettings to entries that have just arrived: a backlog, an import, the turn that asked to forget.
-create or replace function anchor._withdraw_arrivals(path text, ids uuid[], earliest timestamptz) returns void
-language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+-- Applies earlier forgettings to what has just been appended to a document, given as it was before:
+-- a backlog, an import, the turn that asked to forget.
+create or replace function anchor._withdraw_arrivals(document anchor.documents, earliest timestamptz) returns void
+language plpgsql volatile set plan_cache_mode = force_generic_plan set jit = off as $$
 declare
-  v_workspace uuid := anchor._scope();
+  v_workspace uuid := document.workspace_id;
   v_due record;
 begin
   for v_due in
-    with acts as materialized (
-      select f.* from anchor.forgettings as f where f.workspace_id = v_workspace and f.at > earliest - interval '10 minutes'
+    with offered as (
+      select x.forgetting, x.entry_id from anchor._late_echoes(document, earliest) as x
+      union
+      select f.id, e.id
+      from anchor.forgettings as f, lateral (
+        select e.id from anchor.entries as e
+        where e.workspace_id = v_workspace and e.document_id = document.document_id and e.position > document.entry_count
+          and e.corpus = 'sessions' and e.at <= f.at and (f.everything or f.path = document.path or f.sender = e.sender)
+        offset 0
+      ) as e
+      where f.workspace_id = v_workspace and f.at >= earliest and (f.everything or f.path = document.path or f.sender is not null)
+      union
+      select e.forgetting, m.id
+      from anchor.turns as t,
+        lateral (select e.forgetting from anchor.entries as e where e.workspace_id = t.workspace_id and e.id = t.entry_id offset 0) as e,
+        lateral (select anchor._turn_messages(t) where e.forgetting is not null) as m (id)
+      where t.workspace_id = v_workspace and t.path = document.path and t.at > earliest - interval '1 hour'
     ),
     due as (
-      select x.forgetting, x.entry_id
-      from anchor._echoes(array(select a.id from acts as a where a.memory_id is not null), ids) as x
-      where exists (select from acts as a where a.memory_id is not null)
-      union
-      select a.id, e.id
-      from acts as a
-      join anchor.entries as e on e.at <= a.at and (a.everything or a.path = _withdraw_arrivals.path or a.sender = e.sender)
-      where e.workspace_id = v_workspace and e.id = any (ids) and e.corpus = 'sessions'
-      union
-      select e.forgetting, message
-      from anchor.turns as t
-      join anchor.entries as e on e.workspace_id = t.workspace_id and e.id = t.entry_id and e.forgetting is not null
-      cross join anchor._turn_messages(t) as message
-      where t.workspace_id = v_workspace and t.path = _withdraw_arrivals.path and t.at > earliest - interval '1 hour'
+      select o.* from offered as o
+      where (select e.forgotten_at is null from anchor.entries as e where e.workspace_id = v_workspace and e.id = o.entry_id)
     )
     select f as act, d.ids
-    from (select d.forgetting, array_agg(d.entry_id) as ids from due as d group by d.forgetting) as d
-    join anchor.forgettings as f on f.workspace_id = v_workspace and f.id = d.forgetting
-    order by f.at
+    from (select d.forgetting, array_agg(d.entry_id) as ids from due as d group by d.forgetting) as d,
+      lateral (select f from anchor.forgettings as f where f.workspace_id = v_workspace and f.id = d.forgetting offset 0) as a (f)
+    order by (f).at
   loop
     perform anchor._withdraw(v_due.act, v_due.ids);
   end loop;
@@ -4598,6 +4672,9 @@ begin
   end if;
   if purge then
     copies := anchor._outside_copies(ids || v_traces);
+    -- An earlier, soft forgetting kept a clue to every word.
+    update anchor.forgettings as f set clues = '{}'
+    where f.workspace_id = v_act.workspace_id and not f.purged and f.memory_id = any (ids || v_traces);
   end if;
   if purge and everything and anchor._reads_all() then
     -- Rows that were deleted by hand have left their text in the audit trail.

@@ -1,16 +1,24 @@
--- A text's sentences as sets of search terms, without the words that only frame a fact. A name is a
--- capitalised word or a number; the first word of a sentence is only perhaps one.
-create or replace function anchor._claims(value text)
-returns table (sentence text, terms text[], gist uuid)
+-- The sentences of the nth of some texts as sets of search terms, without the words that only frame a fact.
+create or replace function anchor._claims(texts text[])
+returns table (n integer, sentence text, terms text[], gist uuid)
 language sql stable as $$
-  with framing as materialized (
-    select anchor._terms('user owner please remember forget forgot forgotten note delete erase remove ok okay') as terms
+  with batch as materialized (
+    select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(t.language) as languages,
+      -- The capital that opens a sentence marks no name.
+      array_agg(case when s.sentence collate "C" ~ '^[A-Z][^A-Z]' then lower(left(s.sentence, 1) collate "C") || substr(s.sentence, 2) else s.sentence end) as plain
+    from (select u.text, u.n, anchor._language(u.text) as language from unnest(texts) with ordinality as u (text, n) offset 0) as t,
+      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
   ),
-  claims as materialized (
-    select s.sentence, array(
-      select unnest(anchor._terms(s.sentence)) collate "C" except select unnest(f.terms) order by 1
+  analysed as materialized (
+    select s.n::bigint as place, array(
+      select distinct term collate "C" from string_to_table(s.terms, ' ') as term
+      where term <> all ('{user,owner,pleas,rememb,forget,forgot,forgotten,note,delet,eras,remov,ok,okay}')
+      order by 1
     ) as terms
-    from framing as f, regexp_split_to_table(value, '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
+    from batch as b, anchor._term_sequences(b.plain, b.languages) as s
   )
-  select c.sentence, c.terms, anchor._digest(array_to_string(c.terms, ' ')) from claims as c where c.terms <> '{}'
+  select s.n, s.sentence, a.terms, anchor._digest(array_to_string(a.terms, ' '))
+  from (select s.* from batch as b, unnest(b.owners, b.sentences) with ordinality as s (n, sentence, place)) as s
+  full join analysed as a using (place)  -- never planned as a nested loop
+  where coalesce(cardinality(a.terms), 0) > 0
 $$;

@@ -10,37 +10,37 @@ language sql stable as $$
       lateral (select m.* from anchor.entries as m where m.workspace_id = f.workspace_id and m.id = f.memory_id offset 0) as m
   ),
   claims as materialized (
-    select a.id as act, row_number() over () as n, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
+    select a.id as act, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
+  ),
+  batch as materialized (
+    select array_agg(e.id) as ids, array_agg(e.content) as texts
+    from unnest(candidates) as wanted (id),
+      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e
   ),
   said as materialized (
-    select e.id, e.at, e.audience, e.role, e.from_owner, row_number() over () as n, c.*
-    from unnest(candidates) as wanted (id),
-      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e,
-      anchor._claims(e.content) as c
-  ),
-  overlaps_ as materialized (
-    select c.n as claim, s.n as said, count(*) as in_common
-    from (select c.n, unnest(c.terms) as term from claims as c) as c
-    join (select s.n, unnest(s.terms) as term from said as s) as s on s.term = c.term
-    group by c.n, s.n
-    having count(*) > 1
+    select b.ids[c.n] as id, c.sentence, c.terms, c.gist from batch as b, anchor._claims(b.texts) as c
   ),
   matches as materialized (
-    select c.act, s.n, c.terms
-    from overlaps_ as o join claims as c on c.n = o.claim join said as s on s.n = o.said
-    where anchor._restates(c.sentence, c.terms, s.sentence, s.terms, o.in_common)
+    select c.act, s.id, s.sentence, c.terms
+    from (select c.*, unnest(c.terms) as term from claims as c) as c
+    full join (select s.*, unnest(s.terms) as term from said as s) as s using (term)  -- never planned as a nested loop
+    where num_nulls(c.act, s.id) = 0
+    group by c.act, c.sentence, c.terms, s.id, s.sentence, s.terms
+    having count(distinct term) > 1 and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
     union
-    select a.id, s.n, s.terms from (select a.id, unnest(a.gists) as gist from acts as a) as a join said as s on s.gist = a.gist
+    select a.id, s.id, s.sentence, s.terms from acts as a join said as s on s.gist = any (a.gists)
   ),
   echoes as materialized (
-    select a.id as act, s.id, m.terms
-    from matches as m join said as s on s.n = m.n join acts as a on a.id = m.act
+    select distinct a.id as act, s.id, m.terms
+    from matches as m
+    join acts as a on a.id = m.act,
+      lateral (select e.* from anchor.entries as e where e.workspace_id = a.workspace_id and e.id = m.id offset 0) as s
     where a.audience in ('owner', s.audience)
       and (s.audience = a.memory_audience
         or s.role = 'assistant' and (a.shared or s.audience = 'owner')
         or s.from_owner and a.memory_audience = 'owner')
-      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and s.sentence ~* '\m(forg[eo]t|delete|erase|remove)'
-        and s.sentence !~* '(n.t|not|never) forget')
+      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and m.sentence ~* '\m(forg[eo]t|delete|erase|remove)'
+        and m.sentence !~* '(n.t|not|never) forget')
   )
   select e.act, e.id from echoes as e
   union

@@ -4,10 +4,12 @@ returns table (sentence text, terms text[], gist uuid)
 language sql stable as $$
   select c.sentence, c.terms, c.gist
   from (
-    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
-    union
-    select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
-  ) as texts,
-  lateral (select c.*, count(*) over () as sentences from anchor._claims(texts.content) as c) as c
+    select c.*, count(*) over (partition by c.n) as sentences
+    from anchor._claims(array(
+      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
+      union
+      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
+    )) as c
+  ) as c
   where cardinality(c.terms) >= least(c.sentences, 3)
 $$;

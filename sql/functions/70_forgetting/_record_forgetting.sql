@@ -7,10 +7,19 @@ language sql volatile as $$
   ),
   memory as (
     select t.id from first_target as t where t.corpus = 'memory' and lookup is not null
+  ),
+  claims as materialized (
+    select c.* from memory as m, anchor._memory_claims(m.id) as c
   )
-  insert into anchor.forgettings as f (purged, audience, memory_id, gists, path, sender, everything)
+  insert into anchor.forgettings as f (purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
   select purge, anchor._audience(), (select m.id from memory as m),
-    array(select distinct c.gist from memory as m, anchor._memory_claims(m.id) as c),
+    array(select distinct c.gist from claims as c),
+    -- After a purge only a gist can match, and the sentence's longest word is clue enough.
+    array(
+      select distinct anchor._clue(t.term) from claims as c,
+        lateral (select term from unnest(c.terms) as term order by length(term) desc, term limit case when purge then 1 end) as t
+    ),
+    case when purge then 1 else coalesce((select min(anchor._terms_needed(c.terms)) from claims as c), 1) end,
     case when session is not null then
       coalesce((select t.path from first_target as t), anchor._session_path(anchor._caller() ->> 'agent', session))
     end,

@@ -7,7 +7,7 @@ language sql stable as $$
   candidates as (
     select e.id
     from anchor._memory_claims(act.memory_id) as c,
-      anchor._entries_with_terms(c.terms, least(cardinality(c.terms), greatest(2, (cardinality(c.terms) + 1) / 2))) as found,
+      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms)) as found,
       lateral (
         select e.id, e.corpus from anchor.entries as e
         where e.workspace_id = act.workspace_id and e.document_id = found.document_id and e.position = found.position

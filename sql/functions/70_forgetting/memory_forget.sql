@@ -47,6 +47,9 @@ begin
   end if;
   if purge then
     copies := anchor._outside_copies(ids || v_traces);
+    -- An earlier, soft forgetting kept a clue to every word.
+    update anchor.forgettings as f set clues = '{}'
+    where f.workspace_id = v_act.workspace_id and not f.purged and f.memory_id = any (ids || v_traces);
   end if;
   if purge and everything and anchor._reads_all() then
     -- Rows that were deleted by hand have left their text in the audit trail.
