@@ -456,7 +456,8 @@ comment on table anchor.vector_queue is 'Entries that wait to be embedded. It ho
 comment on column anchor.vector_queue.ticket is 'New with each change of the entry, so a vector of older text is turned away.';
 
 -- Newest first: a fresh write does not wait behind an import, nor behind a text that the model refuses.
-create index vector_queue_in_turn on anchor.vector_queue (workspace_id, space, attempts, ticket desc);
+-- A space is one workspace's. With that as its prefix, the planner could take this index for look-ups by entry.
+create index vector_queue_in_turn on anchor.vector_queue (space, attempts, ticket desc);
 
 alter table anchor.vector_queue enable row level security, force row level security;
 create policy scope on anchor.vector_queue
@@ -3078,8 +3079,8 @@ begin
   comment on column anchor.vectors.shuffle is 'A hash, in whose order any first rows are a fair sample.';
   alter table anchor.vectors alter embedding set storage main;
   -- A small corpus or audience is scanned exactly, however large the rest.
-  create index vectors_by_corpus on anchor.vectors (workspace_id, space, corpus, shuffle) include (user_id);
-  create index vectors_by_audience on anchor.vectors (workspace_id, space, audience, corpus, shuffle) include (user_id);
+  create index vectors_by_corpus on anchor.vectors (space, corpus, shuffle) include (workspace_id, user_id);
+  create index vectors_by_audience on anchor.vectors (space, audience, corpus, shuffle) include (workspace_id, user_id);
   alter table anchor.vectors enable row level security, force row level security;
   create policy scope on anchor.vectors
     using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
@@ -3149,7 +3150,8 @@ $$;
 -- of it has in common counts for nothing. The plain cosine tells whether a passage is related at all.
 create or replace function anchor._meanings(embedding jsonb, corpora text[], audiences text[], addresses bigint[])
 returns table (address bigint, z float8, cosine float8)
-language plpgsql stable set search_path = '' as $$
+-- Each scan here and in _nearest names the order of the index meant for it, and may not sort instead.
+language plpgsql stable set search_path = '' set enable_sort = off set plan_cache_mode = force_generic_plan set jit = off as $$
 #variable_conflict use_variable
 declare
   v_related constant float8 := 0.28;
@@ -3237,11 +3239,12 @@ declare
 begin
   if exists (select from pg_catalog.pg_index as i where i.indexrelid = to_regclass('anchor.' || anchor._vector_graph(space)) and i.indisvalid) then
     if exists (
-      select from anchor.vectors as x
-      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+      (select from anchor.vectors as x
+      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) order by x.shuffle)
       union all
-      select from anchor.vectors as x
-      where audiences is not null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) and x.audience = any (audiences)
+      select from unnest(audiences) as a (audience), lateral (
+        select from anchor.vectors as x
+        where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) order by x.shuffle) as x
       offset anchor._exact_scan_limit()
     ) then
       return query select * from anchor._nearest_in_graph(space, dimensions, direction, corpus, audiences, v_most);
@@ -3252,12 +3255,12 @@ begin
   return query
   select anchor._address(x.document_id, x.position, x.passage)
   from (
-    select x.document_id, x.position, x.passage, x.embedding <#> direction as distance from anchor.vectors as x
-    where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+    (select x.document_id, x.position, x.passage, x.embedding <#> direction as distance from anchor.vectors as x
+    where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) order by x.shuffle)
     union all
     select x.* from unnest(audiences) as a (audience), lateral (
       select x.document_id, x.position, x.passage, x.embedding <#> direction from anchor.vectors as x
-      where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) offset 0) as x
+      where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) order by x.shuffle) as x
     limit v_scan_while_building
   ) as x
   order by x.distance, 1
@@ -3373,7 +3376,9 @@ $$;
 -- Frozen from sql/functions/45_vector/claim_passages.sql
 create or replace function anchor.claim_passages(model text, dimensions integer, take_over boolean default false)
 returns table (document_id integer, "position" integer, ticket bigint, passage integer, text text)
-language plpgsql volatile set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+-- A queue's statistics are always stale, so the settings leave only the plan that reads one batch.
+language plpgsql volatile
+set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_space integer;
@@ -3385,7 +3390,7 @@ begin
   v_space := anchor._open_vector_space(model, dimensions);
   return query
   with next as materialized (
-    select q.document_id, q.position, q.attempts
+    select q.ctid, q.attempts
     from anchor.vector_queue as q
     where q.workspace_id = v_workspace and q.space = v_space and q.claimed_until < v_free_at
     order by q.attempts, q.ticket desc
@@ -3394,14 +3399,13 @@ begin
   ),
   -- What has failed twice goes alone, so that one refused text does not hold back its batch for good.
   batch as (
-    select n.* from next as n order by n.attempts
+    select n.ctid from next as n order by n.attempts
     limit (select greatest(count(*) filter (where n.attempts < 2), 1) from next as n)
   ),
   claimed as (
     update anchor.vector_queue as q
     set claimed_until = now() + interval '2 minutes', attempts = q.attempts + 1
-    from batch as b
-    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, b.document_id, b.position, v_space)
+    where q.ctid = any (array(select * from batch))
     returning q.document_id, q.position, q.ticket
   )
   select c.document_id, c.position, c.ticket, p.passage, p.body
@@ -3439,14 +3443,13 @@ begin
     select q.*
     from (select distinct g.document_id, g.position, g.ticket from given as g) as g,
       lateral (
-        select q.document_id, q.position, q.space, q.ticket from anchor.vector_queue as q
+        select q.ctid, q.document_id, q.position, q.space, q.ticket from anchor.vector_queue as q
         where (q.workspace_id, q.document_id, q.position, q.ticket) = (v_workspace, g.document_id, g.position, g.ticket)
         for update skip locked
       ) as q
   ),
   done as (
-    delete from anchor.vector_queue as q using unchanged as c
-    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, c.document_id, c.position, c.space)
+    delete from anchor.vector_queue as q where q.ctid = any (array(select c.ctid from unchanged as c))
   )
   insert into anchor.vectors (document_id, position, space, passage, shuffle, corpus, audience, embedding)
   select c.document_id, c.position, c.space, g.passage, hashtext(g.vector), e.corpus,
@@ -3470,7 +3473,8 @@ Those whose entry has changed or been forgotten since are dropped.';
 
 -- Frozen from sql/functions/45_vector/vector_status.sql
 create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
-language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable
+set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_space integer;
@@ -3485,9 +3489,13 @@ begin
     limit case when anchor._reads_all() and not pg_is_in_recovery() then 1000 else 0 end
   ) as w;
   speakers := array(
-    select distinct v.speaker
-    from (select v.speaker from anchor._visible as v order by v.document_id desc, v.position desc limit 200) as v
-    where v.speaker <> ''
+    select distinct e.speaker
+    from (
+      select e.speaker from anchor.entries as e
+      where e.workspace_id = v_workspace and e.forgotten_at is null and anchor._reads_all()
+      order by e.document_id desc, e.position desc limit 200
+    ) as e
+    where e.speaker <> ''
   );
 end
 $$;

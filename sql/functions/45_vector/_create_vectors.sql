@@ -24,8 +24,8 @@ begin
   comment on column anchor.vectors.shuffle is 'A hash, in whose order any first rows are a fair sample.';
   alter table anchor.vectors alter embedding set storage main;
   -- A small corpus or audience is scanned exactly, however large the rest.
-  create index vectors_by_corpus on anchor.vectors (workspace_id, space, corpus, shuffle) include (user_id);
-  create index vectors_by_audience on anchor.vectors (workspace_id, space, audience, corpus, shuffle) include (user_id);
+  create index vectors_by_corpus on anchor.vectors (space, corpus, shuffle) include (workspace_id, user_id);
+  create index vectors_by_audience on anchor.vectors (space, audience, corpus, shuffle) include (workspace_id, user_id);
   alter table anchor.vectors enable row level security, force row level security;
   create policy scope on anchor.vectors
     using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));

@@ -4,7 +4,8 @@
 -- of it has in common counts for nothing. The plain cosine tells whether a passage is related at all.
 create or replace function anchor._meanings(embedding jsonb, corpora text[], audiences text[], addresses bigint[])
 returns table (address bigint, z float8, cosine float8)
-language plpgsql stable set search_path = '' as $$
+-- Each scan here and in _nearest names the order of the index meant for it, and may not sort instead.
+language plpgsql stable set search_path = '' set enable_sort = off set plan_cache_mode = force_generic_plan set jit = off as $$
 #variable_conflict use_variable
 declare
   v_related constant float8 := 0.28;

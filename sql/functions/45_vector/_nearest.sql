@@ -10,11 +10,12 @@ declare
 begin
   if exists (select from pg_catalog.pg_index as i where i.indexrelid = to_regclass('anchor.' || anchor._vector_graph(space)) and i.indisvalid) then
     if exists (
-      select from anchor.vectors as x
-      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+      (select from anchor.vectors as x
+      where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) order by x.shuffle)
       union all
-      select from anchor.vectors as x
-      where audiences is not null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) and x.audience = any (audiences)
+      select from unnest(audiences) as a (audience), lateral (
+        select from anchor.vectors as x
+        where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) order by x.shuffle) as x
       offset anchor._exact_scan_limit()
     ) then
       return query select * from anchor._nearest_in_graph(space, dimensions, direction, corpus, audiences, v_most);
@@ -25,12 +26,12 @@ begin
   return query
   select anchor._address(x.document_id, x.position, x.passage)
   from (
-    select x.document_id, x.position, x.passage, x.embedding <#> direction as distance from anchor.vectors as x
-    where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus)
+    (select x.document_id, x.position, x.passage, x.embedding <#> direction as distance from anchor.vectors as x
+    where audiences is null and (x.workspace_id, x.space, x.corpus) = (v_workspace, space, corpus) order by x.shuffle)
     union all
     select x.* from unnest(audiences) as a (audience), lateral (
       select x.document_id, x.position, x.passage, x.embedding <#> direction from anchor.vectors as x
-      where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) offset 0) as x
+      where (x.workspace_id, x.space, x.audience, x.corpus) = (v_workspace, space, a.audience, corpus) order by x.shuffle) as x
     limit v_scan_while_building
   ) as x
   order by x.distance, 1

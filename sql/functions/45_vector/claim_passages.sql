@@ -1,6 +1,8 @@
 create or replace function anchor.claim_passages(model text, dimensions integer, take_over boolean default false)
 returns table (document_id integer, "position" integer, ticket bigint, passage integer, text text)
-language plpgsql volatile set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+-- A queue's statistics are always stale, so the settings leave only the plan that reads one batch.
+language plpgsql volatile
+set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_space integer;
@@ -12,7 +14,7 @@ begin
   v_space := anchor._open_vector_space(model, dimensions);
   return query
   with next as materialized (
-    select q.document_id, q.position, q.attempts
+    select q.ctid, q.attempts
     from anchor.vector_queue as q
     where q.workspace_id = v_workspace and q.space = v_space and q.claimed_until < v_free_at
     order by q.attempts, q.ticket desc
@@ -21,14 +23,13 @@ begin
   ),
   -- What has failed twice goes alone, so that one refused text does not hold back its batch for good.
   batch as (
-    select n.* from next as n order by n.attempts
+    select n.ctid from next as n order by n.attempts
     limit (select greatest(count(*) filter (where n.attempts < 2), 1) from next as n)
   ),
   claimed as (
     update anchor.vector_queue as q
     set claimed_until = now() + interval '2 minutes', attempts = q.attempts + 1
-    from batch as b
-    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, b.document_id, b.position, v_space)
+    where q.ctid = any (array(select * from batch))
     returning q.document_id, q.position, q.ticket
   )
   select c.document_id, c.position, c.ticket, p.passage, p.body

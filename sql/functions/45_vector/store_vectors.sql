@@ -16,14 +16,13 @@ begin
     select q.*
     from (select distinct g.document_id, g.position, g.ticket from given as g) as g,
       lateral (
-        select q.document_id, q.position, q.space, q.ticket from anchor.vector_queue as q
+        select q.ctid, q.document_id, q.position, q.space, q.ticket from anchor.vector_queue as q
         where (q.workspace_id, q.document_id, q.position, q.ticket) = (v_workspace, g.document_id, g.position, g.ticket)
         for update skip locked
       ) as q
   ),
   done as (
-    delete from anchor.vector_queue as q using unchanged as c
-    where (q.workspace_id, q.document_id, q.position, q.space) = (v_workspace, c.document_id, c.position, c.space)
+    delete from anchor.vector_queue as q where q.ctid = any (array(select c.ctid from unchanged as c))
   )
   insert into anchor.vectors (document_id, position, space, passage, shuffle, corpus, audience, embedding)
   select c.document_id, c.position, c.space, g.passage, hashtext(g.vector), e.corpus,

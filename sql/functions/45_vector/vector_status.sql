@@ -1,5 +1,6 @@
 create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
-language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable
+set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_space integer;
@@ -14,9 +15,13 @@ begin
     limit case when anchor._reads_all() and not pg_is_in_recovery() then 1000 else 0 end
   ) as w;
   speakers := array(
-    select distinct v.speaker
-    from (select v.speaker from anchor._visible as v order by v.document_id desc, v.position desc limit 200) as v
-    where v.speaker <> ''
+    select distinct e.speaker
+    from (
+      select e.speaker from anchor.entries as e
+      where e.workspace_id = v_workspace and e.forgotten_at is null and anchor._reads_all()
+      order by e.document_id desc, e.position desc limit 200
+    ) as e
+    where e.speaker <> ''
   );
 end
 $$;
