@@ -123,7 +123,10 @@ comment on column anchor.entries.fingerprint is 'A hash of the text. It outlives
 comment on column anchor.entries.source is 'The file that it was imported from.';
 comment on column anchor.entries.content is 'Null once purged: the row is then a tombstone.';
 
-create unique index entries_by_position on anchor.entries (workspace_id, document_id, position);
+-- The predicate keeps lookups by id off this index. While the table is small it looks as cheap as the primary
+-- key, and a plan cached then would scan the workspace for each message of a bulk import.
+create unique index entries_by_position on anchor.entries (workspace_id, document_id, position)
+  where document_id is not null;
 create unique index entries_by_key on anchor.entries (workspace_id, canonical_key, audience)
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;

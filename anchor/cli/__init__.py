@@ -1,9 +1,9 @@
 """The `anchor` command. A subcommand's module is imported when it runs, which keeps the start quick."""
 
-import atexit
 import gc
 import json
 import sys
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
@@ -69,4 +69,10 @@ def main() -> None:
       anchor search what car do I drive
       anchor import ~/.openclaw/workspace
     """
-    atexit.register(gc.freeze)  # Collecting the libraries' objects on the way out takes a tenth of a search.
+    if "anchor.memory" in sys.modules:
+        return
+    # Libraries live to the end, so sweeping their objects as they load, and at exit, only costs time.
+    gc.disable()
+    import_module("anchor.memory")
+    gc.freeze()
+    gc.enable()
