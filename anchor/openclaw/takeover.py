@@ -4,7 +4,9 @@ No text is ever overwritten. MEMORY.md is renamed into its backup and read again
 so a write that lands at any moment ends up in the backup or in the new file, and is imported from it.
 """
 
+import hashlib
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,7 +31,7 @@ STUB = (
 _UNREAD = ".unread"  # marks a backup that has not been imported since it was moved
 _LOCK_SECONDS = 120
 
-_Stamp = tuple[int, int, int, int]
+_Stamp = tuple[int, int, int, int] | None
 
 
 @dataclass
@@ -41,9 +43,10 @@ class Takeover:
 
 @dataclass
 class _Watch:
-    """What this process has read of one workspace."""
+    """What this process has seen of one workspace."""
 
-    stamps: dict[Path, _Stamp] = field(default_factory=dict)
+    glance: list[_Stamp] | None = None
+    tried: dict[Path, _Stamp] = field(default_factory=dict)
     newest_backup: Path | None = None
     """Still watched, since a writer may have had the file open when it was moved."""
 
@@ -52,10 +55,9 @@ _watches: dict[tuple[str, str, Path, bool], _Watch] = {}
 
 
 def take_over(memory: "Memory", workspace_dir: Path, cleanup: bool, *, again: bool = False) -> Takeover:
-    """Import the notes that are new or changed since the last call. A problem is reported once a change.
+    """Import the notes that are new or changed. A problem is reported once a change or, with `again`, anew.
 
     A database failure raises, with the files as they were; the next call tries again.
-    With `again`, every file is read, changed or not.
     """
     workspace, result = Path(workspace_dir), Takeover()
     watch = (
@@ -63,25 +65,12 @@ def take_over(memory: "Memory", workspace_dir: Path, cleanup: bool, *, again: bo
         if again
         else _watches.setdefault((memory.user, memory.workspace, workspace, cleanup), _Watch())
     )
-    for path in note_files(workspace) if workspace.is_dir() else []:
-        if (stamp := _stamp(path)) is None or watch.stamps.get(path) == stamp:
-            continue
-        if _import(memory, path, workspace, result) and cleanup and path == workspace / MEMORY_FILE:
-            _swap_for_stub(workspace, stamp, result)
-        watch.stamps[path] = stamp
-    watch.newest_backup = result.backup or watch.newest_backup
-    unread = {marker.with_name(MEMORY_FILE) for marker in (workspace / BACKUPS).glob(f"*/{_UNREAD}")}
-    for path in sorted(unread.union(filter(None, [watch.newest_backup]))):
-        if (
-            (stamp := _stamp(path)) is None
-            or watch.stamps.get(path) == stamp
-            or leads_outside(path, workspace)
-        ):
-            continue
-        if _import(memory, path, path.parent, result):
-            with suppress(OSError):
-                path.with_name(_UNREAD).unlink()
-        watch.stamps[path] = stamp
+    glance = _glance(workspace, watch.newest_backup)
+    if glance != watch.glance:
+        _import_notes(memory, workspace, cleanup, watch, result)
+        watch.newest_backup = result.backup or watch.newest_backup
+        _import_backups(memory, workspace, watch, result)
+        watch.glance = glance
     return result
 
 
@@ -98,6 +87,43 @@ def workspace_lock(workspace: Path) -> FileLock:
 def leads_outside(path: Path, workspace: Path) -> bool:
     """OpenClaw follows no link out of a workspace, as a sandboxed agent could aim one at any file."""
     return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(workspace))
+
+
+def _glance(workspace: Path, backup: Path | None) -> list[_Stamp]:
+    """Differs whenever a note does. It runs before every turn, so it builds no `Path` for each file."""
+    names = [f"{workspace}/{MEMORY_FILE}", f"{workspace}/memory.md", str(backup or "")]
+    for parent, folders, files in os.walk(workspace / "memory"):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        names += [f"{parent}/{name}" for name in files]
+    return [_stamp(name) for name in names]
+
+
+def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watch, result: Takeover) -> None:
+    changed = list(_changed(note_files(workspace), watch))
+    known = memory.call("file_stamps", {})["stamps"] if changed else {}
+    imported = {}
+    for path, stamp in changed:
+        file, state = _digest(path), _digest(stamp)
+        if known.get(file) == state or _import(memory, path, workspace, result):
+            imported[file] = state
+            if cleanup and path == workspace / MEMORY_FILE:
+                _swap_for_stub(workspace, stamp, result)
+        watch.tried[path] = stamp
+    if news := dict(imported.items() - known.items()):
+        memory.call("file_stamps", {"imported": news})
+
+
+def _import_backups(memory: "Memory", workspace: Path, watch: _Watch, result: Takeover) -> None:
+    unread = [marker.with_name(MEMORY_FILE) for marker in sorted((workspace / BACKUPS).glob(f"*/{_UNREAD}"))]
+    for path, stamp in _changed([*unread, *filter(None, [watch.newest_backup])], watch):
+        if not leads_outside(path, workspace) and _import(memory, path, path.parent, result):
+            with suppress(OSError):
+                path.with_name(_UNREAD).unlink()
+        watch.tried[path] = stamp
+
+
+def _changed(paths: list[Path], watch: _Watch) -> Iterator[tuple[Path, _Stamp]]:
+    return ((path, stamp) for path in paths if (stamp := _stamp(path)) and stamp != watch.tried.get(path))
 
 
 def _import(memory: "Memory", path: Path, root: Path, result: Takeover) -> bool:
@@ -145,9 +171,13 @@ def _slot_was_given_back() -> bool:
     return host_config.config_path().exists() and slot != host_config.PLUGIN_ID
 
 
-def _stamp(path: Path) -> _Stamp | None:
+def _stamp(path: str | Path) -> _Stamp:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(str(value)).encode()).hexdigest()[:24]

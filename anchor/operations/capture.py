@@ -104,6 +104,14 @@ class RestoredInput(Input):
     daily: Name | None = Field(None, description="The path of the daily note that they were written to.")
 
 
+class StampsInput(Input):
+    imported: dict[Name, Name] | None = Field(None, description="Files that were just imported.")
+
+
+class Stamps(Output):
+    stamps: dict[str, str]
+
+
 class Marked(Output):
     marked: int
 
@@ -117,3 +125,4 @@ IMPORT = Operation("import_blocks", "Take in the blocks of a file, each once.", 
 RESTORED = Operation(
     "mark_restored", "Keep blocks written to a file from being imported back.", RestoredInput, Marked, "admin"
 )
+STAMPS = Operation("file_stamps", "Which files are imported as they stand.", StampsInput, Stamps, "admin")

@@ -42,8 +42,26 @@ def test_later_writes_are_imported_and_unchanged_files_cost_no_call(memory, note
     assert take_over(memory, notes.parent, cleanup=True).stored == 1
     assert take_over(memory, notes.parent, cleanup=True).backup is None
     assert (contents(memory), notes.read_text()) == (["I keep bees", "The hive is blue"], STUB)
-    monkeypatch.setattr(takeover, "import_path", None)
+    monkeypatch.setattr(type(memory), "call", None)
     assert take_over(memory, notes.parent, cleanup=True).stored == 0
+
+
+def test_a_restart_reads_only_what_changed_but_still_cleans_up(memory, notes, monkeypatch):
+    day = notes.parent / "memory/2026-03-01.md"
+    day.parent.mkdir()
+    day.write_text("- Picked oak\n")
+    take_over(memory, notes.parent, cleanup=False)
+    read, import_path = [], takeover.import_path
+    monkeypatch.setattr(
+        takeover, "import_path", lambda m, path, **k: read.append(path) or import_path(m, path, **k)
+    )
+    result = take_over(memory, notes.parent, cleanup=True, again=True)
+    assert (read, notes.read_text()) == ([result.backup], STUB)
+    append(day, "- Ordered glue\n")
+    assert take_over(memory, notes.parent, cleanup=True, again=True).stored == 1
+    assert (
+        take_over(memory.scoped(workspace=f"{memory.workspace}-new"), notes.parent, cleanup=True).stored == 2
+    )
 
 
 def test_without_cleanup_nothing_is_written(memory, notes):
