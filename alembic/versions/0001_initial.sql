@@ -281,7 +281,7 @@ alter table anchor.activity enable row level security, force row level security;
 create policy scope on anchor.activity
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
--- Frozen from sql/schema/27_restored.sql
+-- Frozen from sql/schema/27_files.sql
 create table anchor.restored_blocks (
   workspace_id uuid not null default anchor._workspace(),
   user_id uuid not null default anchor._user(),
@@ -292,6 +292,19 @@ comment on table anchor.restored_blocks is 'A hash of each block that was writte
 
 alter table anchor.restored_blocks enable row level security, force row level security;
 create policy scope on anchor.restored_blocks
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create table anchor.imported_files (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  file text not null,
+  stamp text not null,
+  primary key (workspace_id, file)
+);
+comment on table anchor.imported_files is 'The state in which each watched file was last imported. Both columns are hashes.';
+
+alter table anchor.imported_files enable row level security, force row level security;
+create policy scope on anchor.imported_files
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 -- Frozen from sql/schema/30_index.sql
@@ -3991,6 +4004,31 @@ language sql stable set search_path = '' as $$
 $$;
 
 comment on function anchor.capture_cursors is 'Where capture stopped in each of an agent''s sessions. For the owner only.';
+
+-- Frozen from sql/functions/60_capture/file_stamps.sql
+create or replace function anchor.file_stamps(imported jsonb default null, out stamps jsonb)
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_workspace uuid := anchor._scope();
+begin
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner imports files', 'Ask as the owner, in private.');
+  end if;
+  if imported is not null then
+    perform anchor._begin_write();
+    insert into anchor.imported_files (file, stamp)
+    select i.key, i.value from jsonb_each_text(imported) as i order by i.key
+    on conflict (workspace_id, file) do update set stamp = excluded.stamp;
+  end if;
+  select coalesce(jsonb_object_agg(f.file, f.stamp), '{}') into stamps
+  from anchor.imported_files as f
+  where f.workspace_id = v_workspace;
+end
+$$;
+
+comment on function anchor.file_stamps is
+'Returns {file: stamp} for the files that are wholly imported, after adding those in imported.
+A restart then reads only the files whose stamp has changed.';
 
 -- Frozen from sql/functions/60_capture/import_blocks.sql
 create or replace function anchor.import_blocks(

@@ -33,7 +33,8 @@ def write_back(memory: "Memory", workspace: Path) -> WrittenBack:
     writer = _Writer(memory, workspace, take_over(memory, workspace, cleanup=False, again=True).problems)
     on_disk: dict[str, list[Path]] = defaultdict(list)
     for path in filter(writer.was_imported, layout.note_files(workspace)):
-        on_disk[layout.daily_note(path) or MEMORY_FILE].append(path)
+        day = layout.day_of(path)
+        on_disk[f"memory/{day}.md" if day else MEMORY_FILE].append(path)
     entries: dict[str, list[Entry]] = defaultdict(list)
     entries[MEMORY_FILE] = sorted(_own(memory, "memory"), key=lambda entry: -entry["importance"])
     for entry in _own(memory, "daily"):
@@ -53,8 +54,9 @@ class _Writer:
     def write(self, name: str, entries: list[Entry], sources: list[Path]) -> int:
         """`sources` are the imported files whose text counts as this one's. Returns the entries added."""
         path = self._workspace / name
+        day = layout.day_of(path)
         texts = {source: files.read_text(source) for source in sources}
-        blocks = {source: _block_keys(text) for source, text in texts.items()}
+        blocks = {source: _block_keys(text, day) for source, text in texts.items()}
         stale = _stale(set().union(*blocks.values()), entries)
         for source in sources:
             if source != path and blocks[source] & stale:
@@ -66,7 +68,7 @@ class _Writer:
         present = set().union(*blocks.values())
         missing = [entry for entry in entries if not (present and _is_present(entry, present))]
         if missing or kept != old:
-            heading = "Long-term memory" if name == MEMORY_FILE else Path(name).stem
+            heading = day or "Long-term memory"
             addition = _render(heading, missing) if missing else ""
             self._mark_restored(name, addition)
             self._save(
@@ -76,7 +78,7 @@ class _Writer:
 
     def _mark_restored(self, name: str, text: str) -> None:
         """Markdown does not read back word for word, so the next import would not know these blocks."""
-        contents = [block.content for block in markdown.blocks(text)]
+        contents = [block.content for block in markdown.blocks(text, layout.day_of(Path(name)))]
         daily = {} if name == MEMORY_FILE else {"daily": name}
         for start in range(0, len(contents), _BATCH):
             self._memory.call("mark_restored", {"contents": contents[start : start + _BATCH], **daily})
@@ -138,8 +140,8 @@ def _stale(keys: set[str], entries: list[Entry]) -> set[str]:
     return unknown and unknown.difference(*(_block_keys(_bullet(entry)) for entry in entries))
 
 
-def _block_keys(text: str) -> set[str]:
-    return {_key(block.content) for block in markdown.blocks(text)}
+def _block_keys(text: str, day: str | None = None) -> set[str]:
+    return {_key(block.content) for block in markdown.blocks(text, day)}
 
 
 def _key(content: str) -> str:
