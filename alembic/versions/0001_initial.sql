@@ -410,7 +410,8 @@ create type anchor._filters as (
 create type anchor._weights as (
   words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, probes float8, candidates float8
+  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8,
+  postings float8, probes float8, candidates float8, dens float8, str float8, leads float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -426,8 +427,11 @@ create type anchor._query as (
   in_notes integer[],    -- and in the other corpora
   bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
+  subjects integer,      -- words that are not filler, chatter or a speaker's name
+  knows_a_name boolean,  -- one of them has a capital and is in the index
   phrases text[],
   speakers text[],
+  speaker_stems text[],
   speaker_hashes integer[],
   asks_assistant boolean,
   dates tstzmultirange,
@@ -436,7 +440,7 @@ create type anchor._query as (
 );
 
 -- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
-create type anchor._seed as (address bigint, own float8, session float8, terms_read integer);
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, meaning float8, cosine float8);
 
 -- Frozen from sql/schema/45_vector_queue.sql
 -- The vectors themselves need pgvector, which may come later, so anchor._create_vectors makes their table.
@@ -2254,7 +2258,7 @@ begin
     from anchor._postings(q, f, '{sessions}', 1, terms_read, blocks) as p
     group by 1
     order by (
-      bit_count(bit_or(p.bits)::bit(64))
+      bit_count(bit_or(p.bits)::bit(64)) + least(count(*), 8) * w.dens::integer
       + case when bool_or((p.traits >> 8) & 127 = any (v_speakers)) then v_speaker else 0 end
       + case when max(p.traits) >> 15 <@ v_days then v_date else 0 end
     ) << 32 | max(p.traits) >> 15 desc, 1 desc
@@ -2319,62 +2323,38 @@ end
 $$;
 
 -- Frozen from sql/functions/40_search/_candidates.sql
--- One passage for each entry worth scoring, with its exact word score: the seeds, the messages around the
--- leading seeds, what was said on the dates asked about, and the nearest in meaning.
-create or replace function anchor._candidates(
-  q anchor._query, f anchor._filters, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
-)
+-- The best seed of each entry, with the terms that the lists left out scored from its text.
+create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[])
 returns table (
   address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
-  meaning float8, phrases integer, is_named boolean
+  meaning float8, cosine float8, phrases integer, is_named boolean
 )
 language sql stable as $$
-  with proposed (address, own, session, terms_read, meaning) as (
-    select s.address, s.own, s.session, s.terms_read, null::float8 from unnest(seeds) as s
-    union all
-    select ((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, 0, s.session, 0, null from unnest(leads) as s
-    union all
-    select anchor._address((n ->> 0)::integer, (n ->> 1)::integer, (n ->> 2)::integer), 0, 0, 0, (n ->> 3)::float8
-    from jsonb_array_elements(nearest) as n
-    union all
-    (select d.address, 0, 0, 0, null
-    from (select span from unnest(q.dates) as span order by span desc) as spans, lateral (
-      select anchor._address(p.document_id, p.position, 1) as address
-      from anchor.passages as p
-      where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1 and p.at >= lower(span) and p.at < upper(span)
-        and p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
-        and exists (select from anchor._admitted(anchor._address(p.document_id, p.position, 1), f) offset 0)
-      order by p.at desc
-      limit most) as d
-    limit most)
-  ),
-  entries as (
-    select distinct on (c.address >> 10) c.address, c.own, c.session, c.terms_read,
-      max(c.meaning) over (partition by c.address >> 10) as meaning
-    from proposed as c
-    order by c.address >> 10, c.own desc, c.meaning desc nulls last, c.session desc, c.address
+  with entries as (
+    select s.address >> 10 as entry, max(s.session) as session, max(s.meaning) as meaning, max(s.cosine) as cosine,
+      max(array[s.own, s.terms_read, s.meaning, -(s.address & 1023)]) as best
+    from unnest(seeds) as s
+    group by 1
   ),
   patterns as materialized (
     select ' ' || t.term || ' ' as pattern, t.weight / 16 as weight, t.n
     from unnest(q.terms, q.weights) with ordinality as t (term, weight, n)
   )
-  select c.address, p.start, p.length, p.at, p.corpus, p.traits,
-    c.own + case when c.terms_read < cardinality(q.terms) then (p.traits & 31) * (
-      select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.terms_read and strpos(p.terms, t.pattern) > 0
+  select c.entry << 10 | p.passage, p.start, p.length, p.at, p.corpus, p.traits,
+    c.best[1] + case when c.best[2] < (select cardinality(q.terms)) then (p.traits & 31) * (
+      select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.best[2] and strpos(p.terms, t.pattern) > 0
     ) else 0 end,
-    c.session, c.meaning,
-    case when c.own > 0 and q.phrases <> '{}'
-      then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
+    c.session, c.meaning, c.cosine,
+    case when q.phrases <> '{}' then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
     -- A note about someone counts as much as what they said.
-    p.terms like any (case when p.corpus = 'sessions'
-      then array(select '% @' || name || ' %' from unnest(q.speakers) as name)
-      else array(select '% ' || anchor._stem(name, 'pg_catalog.english_stem') || ' %' from unnest(q.speakers) as name) end)
+    case when p.corpus = 'sessions' then substr(p.terms, strpos(p.terms, ' @')) like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
+    else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name)) end
   from entries as c, lateral (
     select * from anchor.passages as p
-    where p.workspace_id = q.workspace_id and p.document_id = (c.address >> 32)::integer
-      and p.position = ((c.address >> 10) & 4194303)::integer and p.passage = (c.address & 1023)::integer
+    where p.workspace_id = q.workspace_id and p.document_id = (c.entry >> 22)::integer
+      and p.position = (c.entry & 4194303)::integer and p.passage = -c.best[4]::integer
     limit 1) as p
-  where p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
+  where array_position(f.corpora, p.corpus) > 0 and (q.audiences is null or p.audience = any (q.audiences))
   offset 0
 $$;
 
@@ -2382,6 +2362,21 @@ $$;
 create or replace function anchor._idf(with_term float8, passages float8) returns float8
 language sql immutable parallel safe as $$
   select ln((passages + 1) / (case when with_term > passages then passages else with_term end + 0.5))
+$$;
+
+-- Frozen from sql/functions/40_search/_is_chatter.sql
+-- Terms of greeting, thanks, approval and steering. A prompt made of these alone asks for no memory.
+create or replace function anchor._is_chatter(term text) returns boolean
+language sql immutable parallel safe as $$
+  select strpos(
+    ' actual afternoon agre ah ahead alright amaz answer anyway appreci awesom back bad best better bit brilliant bye cheer clear'
+    ' come continu cool correct cours day definit done els enough even exact excel fair fantast feel fine finish fun funni glad go'
+    ' good goodby goodnight got great guess haha hello help hey hi hmm hold hope huh idea interest keep later let like lol look'
+    ' lot love make mayb mean mind minut moment morn need never new next nice night nope noth oh ok okay one oop perfect proceed'
+    ' question quick readi realli repeat right second see sens shorter sorri sound start still stop sure take thank thing think'
+    ' thx time tomorrow total tri true ugh understand understood wait want way weird welcom well whatev wonder work worri wow wrong'
+    ' yeah yep yes yet yup danke gracia merci hallo hola bonjour ciao ja oui si ',
+    ' ' || term || ' ') > 0
 $$;
 
 -- Frozen from sql/functions/40_search/_is_filler.sql
@@ -2420,8 +2415,8 @@ create or replace function anchor._meetings(
 language plpgsql stable as $$
 declare
   v_terms integer := cardinality(sizes);
-  v_first integer := 1;  -- the common word's terms are v_first to v_base
-  v_base integer;
+  v_base integer := 1;
+  v_term text;
   v_last integer;
   v_postings float8 := 0;
   v_expected float8;  -- passages that would have all the words by chance
@@ -2430,37 +2425,35 @@ declare
   v_seeds anchor._seed[];
   v_level integer;
 begin
-  while sizes[v_first] <= most * 2 loop
-    v_first := v_first + 1;
+  while sizes[v_base] <= most * 2 loop
+    v_base := v_base + 1;
   end loop;
-  v_base := array_position(q.words, q.words[v_first]) + cardinality(array_positions(q.words, q.words[v_first])) - 1;
   if (v_base < v_terms) is not true then
     return null;
   end if;
-  v_expected := sizes[v_first];
+  v_expected := sizes[v_base];
   v_last := v_base;
+  v_term := q.terms[v_base];
   while v_last < v_terms and (v_postings + sizes[v_last + 1] <= w.probes or v_expected > most) loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
-    if sizes[v_last] > 0 and q.words[v_last] > q.words[v_last - 1] then
+    if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
       v_expected := v_expected * sizes[v_last] / q.passages;
     end if;
   end loop;
 
   loop
     with best as (
-      select p.address, bit_count(bit_or(p.bits)::bit(64)) as covered
+      select p.address, bit_count((bit_or(p.bits) | q.bits[v_base])::bit(64)) as covered
       from anchor._postings(q, f, corpora, v_base + 1, v_last, null) as p
       where (p.address in (
-        select unnest(l.addresses)
-        from unnest(q.terms[v_first:v_base]) as t (term),
-          lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, null) offset 0) as l)) is true
+        select unnest(l.addresses) from anchor._list(q.workspace_id, v_term, corpora, q.audiences, null) as l)) is true
       group by p.address
       order by covered desc, max(p.traits) >> 15 <@ v_days desc, (max(p.traits) >> 8) & 127 = any (v_speakers) desc,
         max(p.traits) & 63 desc, max(p.traits) >> 15 desc, p.address desc
       limit most
     )
-    select array_agg((b.address, 0, q.weights[v_first] + b.covered * q.bit_weight, 0)::anchor._seed),
+    select array_agg(anchor._seed_at(b.address, b.covered * q.bit_weight)),
       count(*) filter (where b.covered = (select covered from best limit 1))
     into v_seeds, v_level
     from best as b;
@@ -2556,7 +2549,7 @@ begin
   q.phrases := array(
     select distinct ' ' || p.stem || ' ' || p.following || ' '
     from unnest(v_stems, v_stems[2:]) as p (stem, following)
-    where q.terms @> array[p.stem, p.following] and not coalesce(q.speakers && array[p.stem, p.following], false)
+    where q.terms @> array[p.stem, p.following] and not coalesce(q.speaker_stems && array[p.stem, p.following], false)
     limit 30);
   q.asks_assistant := lower(query collate "C") ~ ('\m(you (had |have |once )?(said|told|gave|wrote|suggested|recommended|mentioned|'
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
@@ -2580,6 +2573,49 @@ language sql stable as $$
   where (select num_nonnulls(f.since, f.until, f.documents) = 0)
     or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0)) and (select anchor._day(coalesce(f.until, 'infinity')))
     and (f.documents is null or (p.address >> 32)::integer = any (f.documents))
+$$;
+
+-- Frozen from sql/functions/40_search/_propose.sql
+-- The passages worth scoring: the best by their words, the messages around the leading ones, what was said on
+-- the dates asked about, and the nearest in meaning. A passage may come more than once.
+create or replace function anchor._propose(
+  q anchor._query, f anchor._filters, w anchor._weights, most integer, embedding jsonb
+) returns anchor._seed[]
+language plpgsql stable as $$
+declare
+  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
+  v_seeds anchor._seed[] := '{}';
+begin
+  -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
+  if 0 < any (q.in_talk) then
+    v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
+    v_seeds := v_seeds || array(
+      select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
+      from unnest(v_seeds[:v_candidates * w.leads]) as s);
+  end if;
+  if 0 < any (q.in_notes) then
+    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
+  end if;
+  if q.dates is not null then
+    v_seeds := v_seeds || array(
+      select anchor._seed_at(d.address, 0)
+      from (select span from unnest(q.dates) as span order by span desc) as spans, lateral (
+        select anchor._address(p.document_id, p.position, 1) as address
+        from anchor.passages as p
+        where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1 and p.at >= lower(span) and p.at < upper(span)
+          and p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
+          and exists (select from anchor._admitted(anchor._address(p.document_id, p.position, 1), f) offset 0)
+        order by p.at desc
+        offset 0) as d
+      limit greatest(most, v_candidates / 3));
+  end if;
+  if embedding is not null then
+    v_seeds := v_seeds || array(
+      select (m.address, 0, 0, 0, m.z, m.cosine)::anchor._seed
+      from anchor._meanings(embedding, f.corpora, q.audiences, array(select s.address from unnest(v_seeds) as s)) as m);
+  end if;
+  return v_seeds;
+end
 $$;
 
 -- Frozen from sql/functions/40_search/_query_dates.sql
@@ -2613,34 +2649,24 @@ end
 $$;
 
 -- Frozen from sql/functions/40_search/_rank.sql
--- The one search behind memory_search and recall_context. `nearest` is what the semantic layer found, as
--- [[document_id, position, passage, similarity as a z-score], ...].
+-- The one search behind memory_search and recall_context.
 create or replace function anchor._rank(
-  q anchor._query, f anchor._filters, w anchor._weights, most integer, nearest jsonb, explain boolean
+  q anchor._query, f anchor._filters, w anchor._weights, most integer, embedding jsonb, explain boolean
 ) returns setof anchor.hit
 language plpgsql stable as $$
 declare
-  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
-  v_seeds anchor._seed[];
-  v_leads anchor._seed[];
+  v_seeds anchor._seed[] := anchor._propose(q, f, w, most, embedding);
 begin
-  -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
-  if 0 < any (q.in_talk) then
-    v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
-    v_leads := v_seeds[:v_candidates / 3];
-  end if;
-  if 0 < any (q.in_notes) then
-    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
-  end if;
-  if v_seeds is null and q.dates is null and nearest is null then
+  if v_seeds = '{}' then
     return;
+  elsif embedding is not null and not exists (select from unnest(v_seeds) as s where s.meaning is not null) then
+    w := anchor._weights(false);
   end if;
-
   return query
   with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
-    from anchor._signals(q, f, w, v_seeds, v_leads, nearest, greatest(most, 20)) as s
+      + s.memory + s.recency + s.meaning + s.nearby as sum
+    from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.
@@ -2665,7 +2691,7 @@ begin
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
       select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
-      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,sum,matches,total}'::text[]) as s
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
   from shown as h;
@@ -2739,7 +2765,7 @@ begin
         where stretches is null or p.address >> 16 in (select unnest(stretches))
         group by p.address) as h
     )
-    select (h.address, h.own, h.session, terms_read)::anchor._seed
+    select (h.address, h.own, h.session, terms_read, null, null)::anchor._seed
     from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
@@ -2748,6 +2774,13 @@ begin
       + case when h.traits & 64 > 0 then w.personal else 0 end desc, h.traits >> 15 desc, h.address desc
     limit most);
 end
+$$;
+
+-- Frozen from sql/functions/40_search/_seed_at.sql
+-- A seed whose words are yet to be scored.
+create or replace function anchor._seed_at(address bigint, session float8) returns anchor._seed
+language sql immutable parallel safe as $$
+  select (address, 0, session, 0, null, null)::anchor._seed
 $$;
 
 -- Frozen from sql/functions/40_search/_seeds.sql
@@ -2774,7 +2807,7 @@ begin
   end if;
   loop
     if corpora = '{sessions}' and (v_read.postings > v_fetched * 12.0 or v_read.terms < v_terms) then
-      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, v_fetched);
+      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, (v_fetched * w.str)::integer);
       v_scored := greatest(v_read.terms, (anchor._lists_within(sizes, w.probes, most)).terms);
     else
       v_stretches := null;
@@ -2803,64 +2836,70 @@ end
 $$;
 
 -- Frozen from sql/functions/40_search/_signals.sql
--- Each candidate's weighted signals. Word scores are relative to the best candidate's.
-create or replace function anchor._signals(
-  q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[], leads anchor._seed[], nearest jsonb, most integer
-) returns table (
-  address bigint, start integer, length integer, at timestamptz, own float8, strength float8,
+-- Each candidate's weighted signals. Word scores are relative to the best candidate's; strength says how good
+-- that one is. A candidate that does not match is there for its neighbours' sake.
+create or replace function anchor._signals(q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[])
+returns table (
+  address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
   words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
-  personal float8, opening float8, memory float8, recency float8, meaning float8
+  personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
   with candidates as materialized (
     select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
       case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
-    from anchor._candidates(q, f, seeds, leads, nearest, most) as c
+    from anchor._candidates(q, f, seeds) as c
   ),
   scale as materialized (
-    -- Beside a date, a stray word must not pass for a full match.
-    select greatest(max(own), case when q.dates is not null then least(q.mass * 2, anchor._idf(1, q.passages) / 2) end, 1e-9) as top,
-      max(own) / nullif(q.mass, 0) as coverage, greatest(max(session), max(own) / 1.3, 1e-9) as top_session,
-      max(at) as newest, min(meaning) as least_meaning, max(meaning) as top_meaning, max(date) as top_date
+    -- Beside a date or a meaning, a stray word must not pass for a full match.
+    select greatest(max(own), case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top,
+      greatest(max(session), max(own) / 1.3, case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top_session,
+      least(1, greatest(sqrt(max(own) / nullif(q.mass, 0)), max(date) * 0.6, max(cosine) * 1.4, 0.05)) as strength,
+      date_part('epoch', max(at)) as newest
     from candidates
   ),
   around as (
-    select c.*, max(c.session) over stretch as stretch_words, max(c.meaning) over stretch as stretch_meaning
+    select c.*, max(c.session) over (partition by c.entry >> 6) as stretch_words
     from (
       select c.*,
         case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
         case c.entry - 2 when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0 end as earlier,
-        case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply
+        case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply,
+        max(c.meaning) over talk as meaning_nearby
       from candidates as c
-      window talk as (order by c.entry)
+      window talk as (order by c.entry range between 4 preceding and 4 following)
     ) as c
-    window stretch as (partition by c.entry >> 6)
   ),
   scaled as (
-    select c.*, s.*, c.own / s.top as match,
+    select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
+      c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
+      c.own / s.top as match,
+      greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
       case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
-      coalesce(c.meaning - s.least_meaning, 0) as nearness
+      -- What is not embedded yet is taken to mean what it says.
+      greatest(coalesce(c.meaning, 3 * c.own / s.top), 0) as meaning,
+      greatest(case when c.is_talk then c.meaning_nearby end, coalesce(c.meaning, 3 * c.own / s.top), 0) as nearby
     from around as c, scale as s
     offset 0
   )
-  select c.address, c.start, c.length, c.at, c.own,
-    least(1, greatest(sqrt(c.coverage), c.top_date * 0.6, c.top_meaning / 6, 0.05)),
+  select c.address, c.start, c.length, c.at, c.matches, c.strength,
     w.words * c.match,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
-    w.session * case when c.is_talk then greatest(c.stretch_words, c.own / 1.3) / c.top_session else sqrt(c.match) end
-      * case when q.dates is not null then least(1, c.top_session / c.top) else 1 end,
+    w.session * case when c.is_talk then c.session else sqrt(c.match) end,
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,
     case when (c.traits & 32 = 0) = q.asks_assistant or not c.is_talk
-      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.nearness / 3 + c.date / 20)) else 0 end,
+      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * w.meaning / 2 + c.date / 20)) else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
-    case when c.entry & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
-    w.memory * c.match * case c.corpus when 'memory' then 1 when 'sessions' then 0 else 0.4::float8 end,
-    w.recency / (1 + (date_part('epoch', c.newest) - date_part('epoch', c.at)) / 86400 / 90),
-    w.meaning * c.nearness + w.meaning_nearby * case when c.is_talk then coalesce(c.stretch_meaning - c.least_meaning, 0) else c.nearness end
+    case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
+    case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
+      * least(1, greatest(c.match, c.meaning * w.meaning / 2)),
+    w.recency / (1 + (c.newest - date_part('epoch', c.at)) / 86400 / 90),
+    w.meaning * c.meaning,
+    w.nearby * c.nearby
   from scaled as c
-  where c.own > 0 or c.neighbours > 0 or c.date = 1 or c.meaning is not null
+  where c.matches or c.neighbours > 0
   offset 0
 $$;
 
@@ -2910,7 +2949,7 @@ create or replace function anchor._weigh_terms(
 language plpgsql stable as $$
 begin
   with words as (
-    select a.n, a.word, a.stem, anchor._is_filler(a.stem) as is_filler
+    select a.n, a.word, a.stem, anchor._is_filler(a.stem) as is_filler, anchor._is_chatter(a.stem) as is_chatter
     from unnest(asked, stems) with ordinality as a (word, stem, n)
     where a.n = array_position(stems, a.stem)
   ),
@@ -2935,7 +2974,9 @@ begin
     from (
       select a.*, a.share * anchor._idf(a.passages, q.passages) as known
       from (
-        select a.n, s.passages, s.speaker, case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
+        select a.n, a.stem, s.passages, s.speaker, a.word collate "C" ~ '^[A-Z]' as is_name,
+          s.speaker is null and not a.is_filler and not a.is_chatter as is_subject,
+          case when s.speaker is not null then w.name when a.is_filler then w.filler when a.is_chatter then w.chatter else 1 end as share
         from words as a, lateral (
           select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
             min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
@@ -2952,35 +2993,42 @@ begin
     from weighed as a, lateral (
       select * from lists as l
       -- A speaker's own messages are candidates only when nothing else is asked.
-      where l.n = a.n and (not l.term ^@ '@' or (select max(share) < 1 from weighed))
+      where l.n = a.n and (not l.term ^@ '@' or (select max(share) <= w.filler from weighed))
       order by l.is_exact desc, l.passages desc, l.term
       limit 5) as l
     where a.word <= 60
     order by l.term, l.is_exact desc, a.word
   )
   select t.*, a.*
-  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes, q.bit_weight, q.mass, q.speakers, q.speaker_hashes
+  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes,
+    q.bit_weight, q.mass, q.subjects, q.knows_a_name, q.speakers, q.speaker_stems, q.speaker_hashes
   from (
     select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk), array_agg(passages - in_talk)
-    from (select * from chosen order by word, weight desc, term) as c
+    from (select * from chosen order by weight desc, term) as c
   ) as t, (
-    select max(whole) / 62, sum(coalesce(known, share * anchor._idf(1, q.passages))),
-      array_agg(speaker) filter (where speaker is not null), array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
+    -- A word that the index lacks weighs as much as the rarest that it has.
+    select max(whole) / 62, max(whole) + coalesce(sum(share) filter (where known is null), 0) * max(known / nullif(share, 0)),
+      count(*) filter (where is_subject), bool_or(is_subject and is_name and known is not null),
+      array_agg(speaker) filter (where speaker is not null), array_agg(stem) filter (where speaker is not null),
+      array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
     from weighed
   ) as a;
 end
 $$;
 
 -- Frozen from sql/functions/40_search/_weights.sql
--- Every number that tunes ranking. To try others: set anchor.weights = '{"session": 0}'.
-create or replace function anchor._weights() returns anchor._weights
+-- Every number that tunes ranking. Words count for less when meaning counts too.
+-- To try others: set anchor.weights = '{"session": 0}'.
+create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
     "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
-    "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1,
-    "meaning": 0.55, "meaning_nearby": 0.5,
-    "kin": 0.6, "name": 0.1, "filler": 0.2, "postings": 3000, "probes": 12000, "candidates": 60
-  }' || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
+    "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
+    "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28,
+    "postings": 3000, "probes": 12000, "candidates": 60, "dens": 1, "str": 1, "leads": 0.33
+  }' || case when with_meaning then '{
+    "words": 1.0, "phrase": 0.5, "question": 0.8, "earlier": 0.5, "reply": 0.4, "session": 1.8, "meaning": 0.55, "nearby": 0.45
+  }'::jsonb else '{}' end || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
 $$;
 
 -- Frozen from sql/functions/40_search/_word_lists.sql
@@ -3017,7 +3065,7 @@ $$;
 create or replace function anchor.memory_search(
   query text, corpus text default 'memory', max_results integer default 10, min_score double precision default 0,
   since timestamptz default null, until timestamptz default null, type text default null, tag text default null,
-  speaker text default null, session text default null, explain boolean default false, nearest jsonb default null
+  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null
 ) returns setof anchor.hit
 -- The settings pin plans that need no statistics and are made once a connection.
 language plpgsql stable
@@ -3025,7 +3073,7 @@ set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set 
 set enable_seqscan = off set enable_bitmapscan = off set enable_memoize = off as $$
 #variable_conflict use_variable
 declare
-  v_weights anchor._weights := anchor._weights();
+  v_weights anchor._weights := anchor._weights(embedding is not null);
   v_filters anchor._filters;
 begin
   v_filters.corpora := case
@@ -3056,7 +3104,7 @@ begin
   end if;
   return query
   select * from anchor._rank(
-    anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, nearest, explain
+    anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, embedding, explain
   ) as h
   where h.score >= coalesce(min_score, 0);
 end
@@ -4775,17 +4823,50 @@ comment on function anchor.memory_restore is
 
 -- Frozen from sql/functions/80_recall/_recall_hits.sql
 -- The hits worth injecting for a prompt, best first, without this session's messages from live_since on.
+-- The gate: a prompt about the user, someone known or a date needs only some match. Any other, such as a
+-- general question or a task, must be mostly covered by one passage, and small talk recalls nothing.
 create or replace function anchor._recall_hits(
-  query text, most integer, types text[], live_path text, live_since timestamptz
+  query text, most integer, types text[], live_path text, live_since timestamptz, embedding jsonb default null
 ) returns setof anchor.hit
-language sql stable as $$
-  select h.*
-  from anchor.memory_search(query, 'all', 100) as h
-  join anchor._visible as v on v.id = h.id
-  where not (h.path = live_path and v.at >= live_since)
-    and (types is null or v.corpus = any (types) or v.type = any (types))
-  order by h.score desc, h.id
-  limit most
+language plpgsql stable
+set work_mem = '64MB' set enable_seqscan = off set enable_bitmapscan = off set enable_memoize = off as $$
+declare
+  v_text text collate "C" := lower(translate(query, '’', '''') collate "C");
+  v_weights anchor._weights := anchor._weights(embedding is not null);
+  v_filters anchor._filters;
+  v_query anchor._query;
+  v_asks_past boolean := v_text ~ ('\m(what|where|when|which|who|why|how (many|much|long|often))\M[^.?!]*\m(do|did|have|had|was|were|am) (i|we)\M'
+    '|\m(did|have|had) (i|we)\M|\mremember\M.*\?');
+  v_needed float8;
+  v_hit anchor.hit;
+  v_best float8;
+begin
+  v_filters.corpora := array(
+    select corpus from unnest('{memory,daily,wiki,sessions}'::text[]) as corpus
+    where types is null or corpus = any (types) or corpus = 'memory' and not types <@ '{daily,wiki,sessions}');
+  v_filters.kinds := types;
+  v_filters.live_since := live_since;
+  v_filters.live_document := (
+    select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = live_path);
+  v_weights.chatter := 0.4;
+  v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
+
+  v_needed := case
+    when v_asks_past or v_query.asks_assistant then 0.25
+    when v_query.speakers is not null and (v_query.subjects > 0 or v_text ~ '\?') then 0.25
+    when v_query.subjects = 0 then null
+    when v_query.knows_a_name or v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
+    else 0.78
+  end;
+  if v_needed is null or v_query.passages is null then
+    return;
+  end if;
+  for v_hit in select * from anchor._rank(v_query, v_filters, v_weights, most, embedding, false) loop
+    v_best := coalesce(v_best, v_hit.score);
+    exit when v_best < v_needed or v_hit.score < v_best * 0.2;
+    return next v_hit;
+  end loop;
+end
 $$;
 
 -- Frozen from sql/functions/80_recall/_tokens.sql
@@ -4796,14 +4877,15 @@ language sql immutable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/80_recall/memory_recall.sql
-create or replace function anchor.memory_recall(query text default null, max_results integer default 10)
-returns setof anchor.hit
+create or replace function anchor.memory_recall(
+  query text default null, max_results integer default 10, embedding jsonb default null
+) returns setof anchor.hit
 language plpgsql stable set search_path = '' as $$
 declare
   v_hit anchor.hit;
 begin
   if query ~ '\S' then
-    return query select * from anchor.memory_search(query, 'memory', max_results);
+    return query select * from anchor.memory_search(query, 'memory', max_results, embedding => embedding);
     return;
   elsif (max_results between 1 and 100) is not true then
     perform anchor._refuse('invalid_input', format('max_results is %s', max_results), 'Use 1 to 100.');
@@ -4829,7 +4911,7 @@ comment on function anchor.memory_recall is
 create or replace function anchor.recall_context(
   session text, prompt text, budget text default 'mid', max_tokens integer default 1024, top_k integer default null,
   types text[] default null, max_query_chars integer default 800, preamble text default null,
-  live_since timestamptz default '-infinity', snapshot_chars integer default null,
+  live_since timestamptz default '-infinity', snapshot_chars integer default null, embedding jsonb default null,
   out text text, out count integer
 )
 language plpgsql stable set search_path = '' set plan_cache_mode = force_generic_plan set jit = off as $$
@@ -4863,7 +4945,7 @@ begin
       -- The line says who it is from, outside the quotation.
       substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
     from anchor._recall_hits(
-      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since
+      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, embedding
     ) with ordinality as h,
     lateral (select v.* from anchor._visible as v where v.id = h.id offset 0) as v
     order by h.ordinality

@@ -52,6 +52,7 @@ RECALL = Operation(
     "read",
     rows="results",
     tool=True,
+    embeds="query",
 )
 CONTEXT = Operation(
     "recall_context",
@@ -59,4 +60,5 @@ CONTEXT = Operation(
     ContextInput,
     Context,
     "read",
+    embeds="prompt",
 )

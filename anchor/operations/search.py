@@ -51,4 +51,5 @@ SEARCH = Operation(
     "read",
     rows="results",
     tool=True,
+    embeds="query",
 )

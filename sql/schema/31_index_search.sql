@@ -13,7 +13,8 @@ create type anchor._filters as (
 create type anchor._weights as (
   words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  meaning_nearby float8, kin float8, name float8, filler float8, postings float8, probes float8, candidates float8
+  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8,
+  postings float8, probes float8, candidates float8, dens float8, str float8, leads float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -29,8 +30,11 @@ create type anchor._query as (
   in_notes integer[],    -- and in the other corpora
   bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
+  subjects integer,      -- words that are not filler, chatter or a speaker's name
+  knows_a_name boolean,  -- one of them has a capital and is in the index
   phrases text[],
   speakers text[],
+  speaker_stems text[],
   speaker_hashes integer[],
   asks_assistant boolean,
   dates tstzmultirange,
@@ -39,4 +43,4 @@ create type anchor._query as (
 );
 
 -- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
-create type anchor._seed as (address bigint, own float8, session float8, terms_read integer);
+create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, meaning float8, cosine float8);

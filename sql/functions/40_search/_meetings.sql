@@ -6,8 +6,8 @@ create or replace function anchor._meetings(
 language plpgsql stable as $$
 declare
   v_terms integer := cardinality(sizes);
-  v_first integer := 1;  -- the common word's terms are v_first to v_base
-  v_base integer;
+  v_base integer := 1;
+  v_term text;
   v_last integer;
   v_postings float8 := 0;
   v_expected float8;  -- passages that would have all the words by chance
@@ -16,37 +16,35 @@ declare
   v_seeds anchor._seed[];
   v_level integer;
 begin
-  while sizes[v_first] <= most * 2 loop
-    v_first := v_first + 1;
+  while sizes[v_base] <= most * 2 loop
+    v_base := v_base + 1;
   end loop;
-  v_base := array_position(q.words, q.words[v_first]) + cardinality(array_positions(q.words, q.words[v_first])) - 1;
   if (v_base < v_terms) is not true then
     return null;
   end if;
-  v_expected := sizes[v_first];
+  v_expected := sizes[v_base];
   v_last := v_base;
+  v_term := q.terms[v_base];
   while v_last < v_terms and (v_postings + sizes[v_last + 1] <= w.probes or v_expected > most) loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
-    if sizes[v_last] > 0 and q.words[v_last] > q.words[v_last - 1] then
+    if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
       v_expected := v_expected * sizes[v_last] / q.passages;
     end if;
   end loop;
 
   loop
     with best as (
-      select p.address, bit_count(bit_or(p.bits)::bit(64)) as covered
+      select p.address, bit_count((bit_or(p.bits) | q.bits[v_base])::bit(64)) as covered
       from anchor._postings(q, f, corpora, v_base + 1, v_last, null) as p
       where (p.address in (
-        select unnest(l.addresses)
-        from unnest(q.terms[v_first:v_base]) as t (term),
-          lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, null) offset 0) as l)) is true
+        select unnest(l.addresses) from anchor._list(q.workspace_id, v_term, corpora, q.audiences, null) as l)) is true
       group by p.address
       order by covered desc, max(p.traits) >> 15 <@ v_days desc, (max(p.traits) >> 8) & 127 = any (v_speakers) desc,
         max(p.traits) & 63 desc, max(p.traits) >> 15 desc, p.address desc
       limit most
     )
-    select array_agg((b.address, 0, q.weights[v_first] + b.covered * q.bit_weight, 0)::anchor._seed),
+    select array_agg(anchor._seed_at(b.address, b.covered * q.bit_weight)),
       count(*) filter (where b.covered = (select covered from best limit 1))
     into v_seeds, v_level
     from best as b;

@@ -35,7 +35,7 @@ begin
   q.phrases := array(
     select distinct ' ' || p.stem || ' ' || p.following || ' '
     from unnest(v_stems, v_stems[2:]) as p (stem, following)
-    where q.terms @> array[p.stem, p.following] and not coalesce(q.speakers && array[p.stem, p.following], false)
+    where q.terms @> array[p.stem, p.following] and not coalesce(q.speaker_stems && array[p.stem, p.following], false)
     limit 30);
   q.asks_assistant := lower(query collate "C") ~ ('\m(you (had |have |once )?(said|told|gave|wrote|suggested|recommended|mentioned|'
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'

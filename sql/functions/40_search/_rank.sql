@@ -1,31 +1,21 @@
--- The one search behind memory_search and recall_context. `nearest` is what the semantic layer found, as
--- [[document_id, position, passage, similarity as a z-score], ...].
+-- The one search behind memory_search and recall_context.
 create or replace function anchor._rank(
-  q anchor._query, f anchor._filters, w anchor._weights, most integer, nearest jsonb, explain boolean
+  q anchor._query, f anchor._filters, w anchor._weights, most integer, embedding jsonb, explain boolean
 ) returns setof anchor.hit
 language plpgsql stable as $$
 declare
-  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
-  v_seeds anchor._seed[];
-  v_leads anchor._seed[];
+  v_seeds anchor._seed[] := anchor._propose(q, f, w, most, embedding);
 begin
-  -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
-  if 0 < any (q.in_talk) then
-    v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
-    v_leads := v_seeds[:v_candidates / 3];
-  end if;
-  if 0 < any (q.in_notes) then
-    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
-  end if;
-  if v_seeds is null and q.dates is null and nearest is null then
+  if v_seeds = '{}' then
     return;
+  elsif embedding is not null and not exists (select from unnest(v_seeds) as s where s.meaning is not null) then
+    w := anchor._weights(false);
   end if;
-
   return query
   with summed as (
     select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning as sum, s.words + s.date + s.meaning > 0 as matches
-    from anchor._signals(q, f, w, v_seeds, v_leads, nearest, greatest(most, 20)) as s
+      + s.memory + s.recency + s.meaning + s.nearby as sum
+    from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.
@@ -50,7 +40,7 @@ begin
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
       select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
-      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,own,strength,sum,matches,total}'::text[]) as s
+      from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
   from shown as h;

@@ -20,7 +20,7 @@ begin
         where stretches is null or p.address >> 16 in (select unnest(stretches))
         group by p.address) as h
     )
-    select (h.address, h.own, h.session, terms_read)::anchor._seed
+    select (h.address, h.own, h.session, terms_read, null, null)::anchor._seed
     from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end

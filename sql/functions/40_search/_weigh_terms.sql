@@ -5,7 +5,7 @@ create or replace function anchor._weigh_terms(
 language plpgsql stable as $$
 begin
   with words as (
-    select a.n, a.word, a.stem, anchor._is_filler(a.stem) as is_filler
+    select a.n, a.word, a.stem, anchor._is_filler(a.stem) as is_filler, anchor._is_chatter(a.stem) as is_chatter
     from unnest(asked, stems) with ordinality as a (word, stem, n)
     where a.n = array_position(stems, a.stem)
   ),
@@ -30,7 +30,9 @@ begin
     from (
       select a.*, a.share * anchor._idf(a.passages, q.passages) as known
       from (
-        select a.n, s.passages, s.speaker, case when s.speaker is not null then w.name when a.is_filler then w.filler else 1 end as share
+        select a.n, a.stem, s.passages, s.speaker, a.word collate "C" ~ '^[A-Z]' as is_name,
+          s.speaker is null and not a.is_filler and not a.is_chatter as is_subject,
+          case when s.speaker is not null then w.name when a.is_filler then w.filler when a.is_chatter then w.chatter else 1 end as share
         from words as a, lateral (
           select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
             min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
@@ -47,20 +49,24 @@ begin
     from weighed as a, lateral (
       select * from lists as l
       -- A speaker's own messages are candidates only when nothing else is asked.
-      where l.n = a.n and (not l.term ^@ '@' or (select max(share) < 1 from weighed))
+      where l.n = a.n and (not l.term ^@ '@' or (select max(share) <= w.filler from weighed))
       order by l.is_exact desc, l.passages desc, l.term
       limit 5) as l
     where a.word <= 60
     order by l.term, l.is_exact desc, a.word
   )
   select t.*, a.*
-  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes, q.bit_weight, q.mass, q.speakers, q.speaker_hashes
+  into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes,
+    q.bit_weight, q.mass, q.subjects, q.knows_a_name, q.speakers, q.speaker_stems, q.speaker_hashes
   from (
     select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk), array_agg(passages - in_talk)
-    from (select * from chosen order by word, weight desc, term) as c
+    from (select * from chosen order by weight desc, term) as c
   ) as t, (
-    select max(whole) / 62, sum(coalesce(known, share * anchor._idf(1, q.passages))),
-      array_agg(speaker) filter (where speaker is not null), array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
+    -- A word that the index lacks weighs as much as the rarest that it has.
+    select max(whole) / 62, max(whole) + coalesce(sum(share) filter (where known is null), 0) * max(known / nullif(share, 0)),
+      count(*) filter (where is_subject), bool_or(is_subject and is_name and known is not null),
+      array_agg(speaker) filter (where speaker is not null), array_agg(stem) filter (where speaker is not null),
+      array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
     from weighed
   ) as a;
 end

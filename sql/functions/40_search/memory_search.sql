@@ -1,7 +1,7 @@
 create or replace function anchor.memory_search(
   query text, corpus text default 'memory', max_results integer default 10, min_score double precision default 0,
   since timestamptz default null, until timestamptz default null, type text default null, tag text default null,
-  speaker text default null, session text default null, explain boolean default false, nearest jsonb default null
+  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null
 ) returns setof anchor.hit
 -- The settings pin plans that need no statistics and are made once a connection.
 language plpgsql stable
@@ -9,7 +9,7 @@ set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set 
 set enable_seqscan = off set enable_bitmapscan = off set enable_memoize = off as $$
 #variable_conflict use_variable
 declare
-  v_weights anchor._weights := anchor._weights();
+  v_weights anchor._weights := anchor._weights(embedding is not null);
   v_filters anchor._filters;
 begin
   v_filters.corpora := case
@@ -40,7 +40,7 @@ begin
   end if;
   return query
   select * from anchor._rank(
-    anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, nearest, explain
+    anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, embedding, explain
   ) as h
   where h.score >= coalesce(min_score, 0);
 end

@@ -1,11 +1,12 @@
-create or replace function anchor.memory_recall(query text default null, max_results integer default 10)
-returns setof anchor.hit
+create or replace function anchor.memory_recall(
+  query text default null, max_results integer default 10, embedding jsonb default null
+) returns setof anchor.hit
 language plpgsql stable set search_path = '' as $$
 declare
   v_hit anchor.hit;
 begin
   if query ~ '\S' then
-    return query select * from anchor.memory_search(query, 'memory', max_results);
+    return query select * from anchor.memory_search(query, 'memory', max_results, embedding => embedding);
     return;
   elsif (max_results between 1 and 100) is not true then
     perform anchor._refuse('invalid_input', format('max_results is %s', max_results), 'Use 1 to 100.');

@@ -1,7 +1,7 @@
 create or replace function anchor.recall_context(
   session text, prompt text, budget text default 'mid', max_tokens integer default 1024, top_k integer default null,
   types text[] default null, max_query_chars integer default 800, preamble text default null,
-  live_since timestamptz default '-infinity', snapshot_chars integer default null,
+  live_since timestamptz default '-infinity', snapshot_chars integer default null, embedding jsonb default null,
   out text text, out count integer
 )
 language plpgsql stable set search_path = '' set plan_cache_mode = force_generic_plan set jit = off as $$
@@ -35,7 +35,7 @@ begin
       -- The line says who it is from, outside the quotation.
       substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
     from anchor._recall_hits(
-      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since
+      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, embedding
     ) with ordinality as h,
     lateral (select v.* from anchor._visible as v where v.id = h.id offset 0) as v
     order by h.ordinality
