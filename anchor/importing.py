@@ -129,7 +129,7 @@ def _in_folder(folder: Path, agent: str | None, deleted: bool, report: Report) -
         found += note_files(folder / ("workspace" if chosen == "main" else f"workspace-{chosen}"))
         found += layout.transcript_files(folder / "agents" / chosen / "sessions", deleted)
         report.notes += [
-            f"Agent {other} was left out. Import it with --agent {other} and its own --workspace."
+            f"Agent {other} was left out. Import it with --agent {other}."
             for other in agents
             if other != chosen
         ]

@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -117,6 +118,18 @@ def test_import_and_status(run, tmp_path):
     assert "torn.jsonl:2" in run(f"import {tmp_path}", 1).stderr
 
 
+def test_an_agents_files_go_to_its_own_memory(run, scope, tmp_path, monkeypatch):
+    folders = {name: tmp_path / name for name in ("main", "shop")}
+    agents = [{"id": name, "workspace": str(folder)} for name, folder in folders.items()]
+    (tmp_path / "openclaw.json").write_text(json.dumps({"agents": {"list": agents}}))
+    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path))
+    sessions = shutil.copytree(EXAMPLES / "workspace/sessions", tmp_path / "agents/shop/sessions")
+    assert CliRunner().invoke(main, ["import", str(sessions), "--user", scope["user"]]).exit_code == 0
+    for name, folder in folders.items():
+        folder.mkdir()
+        assert bool(run(f"search Vienna --corpus all --workspace {folder}").stdout) == (name == "shop")
+
+
 def test_call_as_someone_else(run):
     run("store figs")
     output = run("""call memory_search '{"query": "figs"}' --caller '{"sender": "telegram:222"}'""").stdout
@@ -130,6 +143,7 @@ def test_call_as_someone_else(run):
         ("search figs -n 1000", 2, "100"),
         ("search figs --corpus nowhere", 2, "sessions"),
         ("search figs --workspace ''", 2, "empty"),
+        ("search figs --user \udcff", 2, "printed"),
         ("forget", 2, "exactly one"),
         ("forget nothing", 1, "Nothing is stored"),
         ("restore nothing", 1, "restore"),

@@ -79,6 +79,8 @@ def _remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
         if not Path(value).expanduser().is_dir():
             raise click.BadParameter(f"{value} is not a folder. If it was moved, see `anchor relink --help`.")
         value = workspace_name(value)
+    if isinstance(value, str) and not value.isprintable():
+        raise click.BadParameter("it has characters that cannot be printed")
     if value:
         setattr(ctx.find_root().ensure_object(Context), str(option.name), value)
 

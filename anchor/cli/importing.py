@@ -51,7 +51,7 @@ def import_files(
     report, named = Report(), Owners(owners) if owners else None
     for path in paths:
         import_path(
-            context.memory,
+            context.memory.scoped(workspace=context.workspace or _agents_workspace(path, agent)),
             path,
             agent=agent,
             session_key=session_key,
@@ -66,6 +66,24 @@ def import_files(
         embed_if_quick(context.memory)
     if report.problems or not report.files:
         sys.exit(1)
+
+
+def _agents_workspace(path: Path, agent: str | None) -> str | None:
+    """The workspace of the configured agent whose files these are, so that no other agent gets them."""
+    from anchor.config import configured_scope
+    from anchor.openclaw import host_config
+
+    config, real = host_config.read_config(), path.resolve()
+    workspaces = host_config.agent_workspaces(config)
+    holders = {
+        folder.resolve(): name
+        for name, workspace in workspaces.items()
+        for folder in (workspace, host_config.state_dir() / "agents" / name)
+    }
+    agent = agent or next((holders[folder] for folder in (real, *real.parents) if folder in holders), None)
+    if agent not in workspaces:
+        return None
+    return configured_scope(host_config.plugin_config(config), workspaces[agent])[1]
 
 
 def _summary(report: Json) -> Iterator[str]:

@@ -66,7 +66,7 @@ def blocks(text: str, day: str | None = None) -> Iterator[Block]:
 
 
 def _tidied(text: str) -> str:
-    """What editors and the clipboard change unseen must not change a memory, or it would be imported twice."""
+    """What editors and the clipboard change unseen must not make a second memory of a known one."""
     text = _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\u00a0", " ")
     return "\n".join(line.rstrip() for line in text.split("\n"))
 
