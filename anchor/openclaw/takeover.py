@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
+from tqdm import tqdm
 
 from anchor.errors import AnchorError
 from anchor.importing import import_path, note_files
@@ -102,7 +103,7 @@ def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watc
     changed = list(_changed(note_files(workspace), watch))
     known = memory.call("file_stamps", {})["stamps"] if changed else {}
     imported = {}
-    for path, stamp in changed:
+    for path, stamp in tqdm(changed, unit="file", delay=1, leave=False, disable=None):
         file, state = _digest(path), _digest(stamp)
         if known.get(file) == state or _import(memory, path, workspace, result):
             imported[file] = state

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from anchor.openclaw.takeover import STUB
-from tests.host.host import eventually
+from tests.host.host import TOKEN, eventually
 
 
 def test_setup_gives_the_real_host_its_memory_and_undo_takes_it_back(host, database_url):
@@ -22,6 +22,13 @@ def test_setup_gives_the_real_host_its_memory_and_undo_takes_it_back(host, datab
     assert "noSuchSetting" in anchor("setup", "openclaw", status=3)
     assert config.read_text() == invalid
 
+    (host.state / ".env").write_text(f"GATEWAY_TOKEN={TOKEN}\n")
+    host.config["gateway"]["auth"]["token"] = "${GATEWAY_TOKEN}"
+    host.config["hooks"] = {"internal": {"enabled": True, "entries": {"session-memory": {"enabled": True}}}}
+    host.config["plugins"] = {"$include": "./plugins.json5"}
+    (included := host.state / "plugins.json5").write_text(
+        plugins := "{\n  allow: ['memory-core'], // few\n}\n"
+    )
     config.write_text(written := "// mine\n" + json.dumps(host.config, indent=2))
     assert "Asking OpenClaw" in anchor("setup", "openclaw")
     assert "Asking OpenClaw" not in anchor("setup", "openclaw")
@@ -35,5 +42,5 @@ def test_setup_gives_the_real_host_its_memory_and_undo_takes_it_back(host, datab
 
     anchor("setup", "openclaw", "--undo")
     host.stop()
-    assert config.read_text() == written
+    assert (config.read_text(), included.read_text()) == (written, plugins)
     assert notes.read_text() == "# Long-term memory\n\n- I keep bees on the roof\n- The hive is blue\n"
