@@ -9,7 +9,7 @@ import click
 from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
-from bench import corpus, footprint, generated, latency, ranking, report, scale, writes
+from bench import corpus, footprint, generated, latency, ranking, report, scale, server, writes
 from bench.lab import Lab, Sizes
 from bench.measures import Figure
 
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "pruning": latency.measure_pruning,
     "turns": writes.measure_turns,
     "footprint": footprint.measure,
+    "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,
 }

@@ -1,14 +1,24 @@
 """The registry. Each operation is declared once, and every front end derives from it."""
 
 from anchor.errors import AnchorError
-from anchor.operations import capture, forgetting, keys, memories, recall, revisions, search, workspace
+from anchor.operations import (
+    capture,
+    forgetting,
+    keys,
+    memories,
+    recall,
+    revisions,
+    search,
+    transcripts,
+    workspace,
+)
 from anchor.operations.base import Operation, Output
 
 __all__ = ["OPERATIONS", "Operation", "find_operation"]
 
 OPERATIONS: dict[str, Operation[Output]] = {
     operation.name: operation
-    for module in (memories, revisions, search, recall, forgetting, capture, keys, workspace)
+    for module in (memories, revisions, search, recall, forgetting, capture, transcripts, keys, workspace)
     for operation in vars(module).values()
     if isinstance(operation, Operation)
 }

@@ -1,6 +1,8 @@
 """The ASGI application. It keeps nothing that another server would need."""
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 from starlette.applications import Starlette
@@ -14,11 +16,12 @@ from anchor.database import REVISION
 from anchor.errors import AnchorError
 from anchor.memory import Memory
 from anchor.operations import OPERATIONS
+from anchor.server import smart_memory
 from anchor.server.gate import Gate
 from anchor.server.mcp_endpoint import McpEndpoint
 from anchor.server.metrics import Measured
 from anchor.server.openapi import describe
-from anchor.server.wire import Door, refuse, respond
+from anchor.server.wire import Door, caller_of, refuse, request_id_of, respond
 
 
 def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starlette:
@@ -29,6 +32,14 @@ def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starl
     async def operate(name: str, request: Request) -> Response:
         access = await door.enter(request)
         return respond(await door.call(request, access, name, await door.body(request)))
+
+    async def emulate(route: Callable[[smart_memory.Asked], Any], request: Request) -> Response:
+        access = await door.enter(request)
+        call, body = partial(access.call, caller=caller_of(request)), await door.body(request)
+        asked = smart_memory.Asked(
+            call, request.path_params, request.query_params, body, request_id_of(request)
+        )
+        return respond(await door.blocking(route, asked))
 
     async def health(request: Request) -> Response:
         probe = "select anchor.enter_scope(session_user, 'health', null, %s)"
@@ -47,6 +58,10 @@ def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starl
 
     routes = [
         *(Route(f"/v1/{name}", partial(operate, name), methods=["POST"]) for name in OPERATIONS),
+        *(
+            Route(path, partial(emulate, route), methods=[method])
+            for (method, path), route in smart_memory.ROUTES.items()
+        ),
         Route("/mcp", mcp, methods=["POST"]),
         Route("/health", health),
         Route("/metrics", metrics),

@@ -25,6 +25,7 @@ class Access:
     key: Key
     digest: str
     memory: Memory
+    gate: "Gate"
 
     def call(
         self,
@@ -35,15 +36,19 @@ class Access:
     ) -> dict[str, Any]:
         """As `Memory.call`. A key acts for the owner, so naming a caller can only narrow it."""
         key = {"digest": self.digest, "needs": find_operation(name).permission}
-        return self.memory.call(
-            name, arguments, {**({"owner": True} if caller is None else caller), "key": key}
-        )
+        caller = {**({"owner": True} if caller is None else caller), "key": key}
+        try:
+            return self.memory.call(name, arguments, caller)
+        except AnchorError as error:
+            if error.code == "unauthorized":  # From now on it is turned away before its body is read.
+                self.gate.known.pop(self.digest, None)
+            raise
 
 
 class Gate:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        self._keys: dict[str, Key] = {}
+        self.known: dict[str, Key] = {}
         self._scoped = lru_cache(_REMEMBERED)(memory.scoped)
 
     def admit(self, secret: str, workspace: str | None = None) -> Access:
@@ -54,20 +59,20 @@ class Gate:
             )
         user_id, digest = UUID(bytes=base64.urlsafe_b64decode(match[1])[:16]), _digest(secret)
         found = self.memory.database.fetch_value("select anchor.find_key(%s, %s)", (user_id, digest))
-        if len(self._keys) >= _REMEMBERED:
-            self._keys.clear()
-        key = self._keys[digest] = Key.model_validate(found)
+        if len(self.known) >= _REMEMBERED:
+            self.known.clear()
+        key = self.known[digest] = Key.model_validate(found)
         return self._access(key, digest, workspace)
 
     def recognise(self, secret: str, workspace: str | None = None) -> Access | None:
         """A key that was admitted before, without a round trip. It is good for `Access.call` alone."""
         digest = _digest(secret)
-        key = self._keys.get(digest)
+        key = self.known.get(digest)
         return self._access(key, digest, workspace) if key else None
 
     def _access(self, key: Key, digest: str, workspace: str | None) -> Access:
         name = key.workspaces[0] if workspace is None else workspace
-        return Access(key, digest, self._scoped(user=key.user, workspace=name))
+        return Access(key, digest, self._scoped(user=key.user, workspace=name), self)
 
 
 def _digest(secret: str) -> str:

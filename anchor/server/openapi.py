@@ -1,5 +1,6 @@
 """The OpenAPI description, from the registry's contracts."""
 
+import re
 from importlib.metadata import version
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from anchor.errors import Code
 from anchor.operations import OPERATIONS
 from anchor.operations.base import Caller
+from anchor.server import smart_memory
 
 Json = dict[str, Any]
 
@@ -29,6 +31,7 @@ def describe() -> Json:
     ]
     for operation in OPERATIONS.values():
         models += [(operation.input, "validation"), (operation.output, "serialization")]
+    models += [(body, "validation") for body in smart_memory.BODIES.values()]
     references, schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")
     for schema in schemas["$defs"].values():
         _leave_nulls_out(schema)
@@ -58,6 +61,15 @@ def describe() -> Json:
         }
         for operation in OPERATIONS.values()
     }
+    for method, path in smart_memory.ROUTES:
+        body = smart_memory.BODIES.get(path)
+        paths.setdefault(path, {})[method.lower()] = {
+            "tags": ["Smart Memory"],
+            "parameters": [
+                name | {"name": part, "in": "path", "required": True} for part in re.findall(r"{(\w+)}", path)
+            ],
+            "responses": {"default": {"description": "As Smart Memory answers, or a refusal."}},
+        } | ({"requestBody": content(body, "validation")} if body else {})
     health = {"200": {"description": "Ready."}, "503": {"description": "The database is not."}}
     paths["/health"] = {"get": {"security": [], "responses": health}}
     return {

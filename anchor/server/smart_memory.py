@@ -84,7 +84,11 @@ def ingest(asked: Asked) -> Json:
 def retrieve(asked: Asked) -> Json:
     """Smart Memory keeps whole messages as memories, so a message that is found is given as an episode."""
     question = parse(Question, asked.body, Reading(UTC), "retrieve")
-    search = {"query": question.user_message, "corpus": "all", "includeHistory": question.include_history or None}
+    search = {
+        "query": question.user_message,
+        "corpus": "all",
+        "includeHistory": question.include_history or None,
+    }
     selected = []
     for hit in asked.call("memory_search", search)["results"]:
         versions = _chain(asked, hit["id"]) if hit["corpus"] == "memory" else []

@@ -68,8 +68,7 @@ class Door:
 
     async def call(self, request: Request, access: Access, name: str, arguments: Json) -> Json:
         """Run an operation with the request's caller and idempotency key."""
-        request_id = _name(request, "Idempotency-Key")
-        return await self.blocking(access.call, name, arguments, caller_of(request), request_id)
+        return await self.blocking(access.call, name, arguments, caller_of(request), request_id_of(request))
 
     async def body(self, request: Request) -> Json:
         data = bytearray()
@@ -86,6 +85,10 @@ class Door:
 def caller_of(request: Request) -> Json | None:
     caller = request.headers.get("anchor-caller")
     return None if caller is None else _json_object(caller.encode("latin-1"), "Anchor-Caller")
+
+
+def request_id_of(request: Request) -> str | None:
+    return _name(request, "Idempotency-Key")
 
 
 def respond(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -54,7 +54,7 @@ def test_what_a_read_key_may_call_cannot_write(sql):
 
 def test_a_key_stays_in_its_workspaces(holder, memory):
     shop, other = (memory.scoped(workspace=f"{memory.workspace}-{name}") for name in ("shop", "other"))
-    other.store("gate code 4412")
+    other.store("gate code quokka")
     client = holder("admin", workspaces=[memory.workspace, shop.workspace])
     client.call("memory_store", {"content": "I sell honey"}, workspace=shop.workspace)
     assert (found(shop, "honey"), found(client, "honey")) == (["I sell honey"], [])
@@ -84,22 +84,24 @@ def test_a_scoped_key_cannot_touch_what_it_cannot_see(holder, memory):
     work, shop = holder(scopes=["work"]), holder(scopes=["shop"])
     open_fact = memory.store("The office opens at nine", canonical_key="hours", tags=["work"])
     secret = work.call(
-        "memory_store", {"content": "gate code 4412", "canonicalKey": "gate", "tags": ["shop"]}
+        "memory_store", {"content": "gate code quokka", "canonicalKey": "gate", "tags": ["shop"]}
     )
-    say(work, "the gate code is 4412")
-    work.call("memory_log", {"content": "changed the gate to 4412"})
+    say(work, "the gate code is quokka")
+    work.call("memory_log", {"content": "changed the gate to quokka"})
 
-    assert mentions(work, "4412") and mentions(memory, "4412") and not mentions(shop, "4412")
+    assert mentions(work, "quokka") and mentions(memory, "quokka") and not mentions(shop, "quokka")
     assert sum(shop.call("memory_status")["counts"].values()) == 1
     assert shop.call("memory_history", {"lookup": secret["id"]})["versions"] == []
     assert "nine" in shop.call("memory_get", {"lookup": "hours"})["text"]
-    assert shop.call("memory_store", {"content": "gate code 4412"})["created"]
+    assert shop.call("memory_store", {"content": "gate code quokka"})["created"]
     for key in ("gate", "hours"):
         assert shop.call("memory_store", {"content": "nothing", "canonicalKey": key})["created"]
     assert refusal(shop.call, "memory_forget", {"id": open_fact.id}).code == "forbidden"
     for target in ({"id": secret["id"]}, {"session": "s1"}, {"everything": True}):
         shop.call("memory_forget", target | {"purge": True})
-    assert {"gate code 4412", "the gate code is 4412", "changed the gate to 4412"} <= set(found(work, "4412"))
+    assert {"gate code quokka", "the gate code is quokka", "changed the gate to quokka"} <= set(
+        found(work, "quokka")
+    )
     assert found(memory, "nine") == ["The office opens at nine"]
 
 
@@ -107,13 +109,13 @@ def test_a_scoped_key_cannot_write_outside_its_scopes(holder):
     work, shop = holder(scopes=["work"]), holder(scopes=["shop"])
     assert refusal(work.call, "memory_recall", {}, OWNER | {"scopes": ["shop"]}).code == "forbidden"
     assert refusal(work.call, "memory_recall", {}, OWNER | {"scopes": ["work,shop"]}).code == "invalid_input"
-    assert "scope" in refusal(work.call, "memory_store", {"content": "4412", "shared": True}).message
-    work.call("memory_store", {"content": "gate 4412"}, OWNER | {"scopes": []})
+    assert "scope" in refusal(work.call, "memory_store", {"content": "quokka", "shared": True}).message
+    work.call("memory_store", {"content": "gate quokka"}, OWNER | {"scopes": []})
     callers = [OWNER | {"scopes": ["shop"]}, BOB, {"sender": "x/owner"}]
-    messages = [{"id": n, "role": "user", "text": "gate 4412", "caller": c} for n, c in enumerate(callers)]
+    messages = [{"id": n, "role": "user", "text": "gate quokka", "caller": c} for n, c in enumerate(callers)]
     assert work.call("retain", {"session": "s1", "messages": messages})["stored"] == 3
-    assert not mentions(shop, "4412") and not mentions(shop, "4412", BOB)
-    assert found(work, "4412", "sessions", BOB) == ["[Bob (telegram:222, not the owner)] gate 4412"]
+    assert not mentions(shop, "quokka") and not mentions(shop, "quokka", BOB)
+    assert found(work, "quokka", "sessions", BOB) == ["[Bob (telegram:222, not the owner)] gate quokka"]
 
 
 def test_a_row_is_read_by_those_who_hold_all_its_scopes(holder, memory):
