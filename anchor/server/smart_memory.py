@@ -48,7 +48,7 @@ class Question(Input):
     user_message: str = Field(min_length=1)
     conversation_history: str = ""
     include_history: bool = False
-    entity_scope: list[str] = []
+    entity_scope: tuple[str, ...] = ()
 
 
 def ingest(asked: Asked) -> Json:

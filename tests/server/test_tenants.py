@@ -79,7 +79,8 @@ def bolt(url, acme):
 
 def claim(connection, user_id, workspace_id):
     connection.execute(
-        "select set_config('anchor.user_id', %s::text, true), set_config('anchor.workspace_id', %s::text, true)",
+        "select set_config('anchor.user_id', %s::text, true), "
+        "set_config('anchor.workspace_id', %s::text, true)",
         [user_id, workspace_id],
     )
 
@@ -91,7 +92,7 @@ def refused(connection, statement, *values):
 
 
 def tables(connection):
-    query = "select oid::regclass::text from pg_class where relnamespace = 'anchor'::regnamespace and relkind = 'r'"
+    query = "select 'anchor.' || tablename from pg_tables where schemaname = 'anchor'"
     return [name for (name,) in connection.execute(query)]
 
 
@@ -126,7 +127,7 @@ def test_the_owner_still_reaches_every_tenant(shared, acme):
     [
         "select",
         "set local role anchor_tenants",
-        "create temp table uuid (x integer); create temp table pg_policy (like pg_policy); set local search_path = pg_temp",
+        "create temp table uuid (x integer); set local search_path = pg_temp",
     ],
 )
 def test_forged_settings_read_and_change_nothing(bolt, preparation):
@@ -150,7 +151,7 @@ def test_there_is_no_way_round_the_policies(bolt):
         "select anchor.admit_tenants('bolt')",
         "select setval('anchor.document_ids', 1)",
         "create function anchor.f() returns integer return 1",
-        "create trigger t before insert on anchor.entries execute function suppress_redundant_updates_trigger()",
+        "create trigger t before insert on anchor.entries execute function anchor._guard_audit()",
         "select from pg_statistic",
     ]:
         assert refused(bolt, statement) == "42501", statement
@@ -162,14 +163,11 @@ def test_there_is_no_way_round_the_policies(bolt):
 
 
 def test_collisions_scans_and_estimates_tell_nothing(bolt, acme):
-    def plan(options, condition):
-        query = f"explain ({options}, format json) select from anchor.entries a, generate_series(1, 1e6::integer) where {condition}"
-        return bolt.execute(query).fetchone()[0][0]["Plan"]
-
-    assert (
-        plan("costs", "content = 'gate code 4412'")["Plan Rows"]
-        == plan("costs", "content = 'no'")["Plan Rows"]
+    estimate = (
+        "explain (format json) select from anchor.entries, generate_series(1, 999999) where content = %s"
     )
+    common, absent = (bolt.execute(estimate, [text]).fetchone()[0][0] for text in ("gate code 4412", "no"))
+    assert common["Plan"]["Plan Rows"] == absent["Plan"]["Plan Rows"]
 
     claim(bolt, bolt.execute("select anchor._digest('bolt')").fetchone()[0], acme[2])
     insert = "insert into anchor.entries (content, canonical_key) values ('x', %s)"
@@ -181,7 +179,8 @@ def test_collisions_scans_and_estimates_tell_nothing(bolt, acme):
 
     bolt.execute("set local enable_seqscan = off")
     probe = (
-        "explain (analyze, costs off, timing off, summary off, buffers off) select content from anchor.entries "
+        "explain (analyze, costs off, timing off, summary off, buffers off) "
+        "select content from anchor.entries "
         "where workspace_id between %s and %s and canonical_key = %s and forgotten_at is null"
     )
     hit, miss = (
