@@ -2,7 +2,10 @@
 
 import hashlib
 import logging
+import os
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from anchor.importing import import_path
@@ -10,10 +13,10 @@ from anchor.memory import Memory
 from anchor.openclaw.capture import Capture
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners
-from anchor.openclaw.takeover import take_over
+from anchor.openclaw.takeover import BACKUPS, take_over
 from anchor.readers.layout import transcript_files
 
-_FILES_SESSION = "transcript-files"  # has no messages, only a cursor
+_IMPORT_WAIT_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -21,33 +24,53 @@ log = logging.getLogger(__name__)
 class Agent:
     def __init__(self, name: str, workspace: Path, memory: Memory, options: Options) -> None:
         self.name, self.workspace, self.memory = name, workspace, memory
-        self.capture = Capture(memory, name, options)
+        self.capture = Capture(memory, name)
         self._options = options
         self._importing = threading.Lock()
-        self._reported: set[str] = set()
 
     def import_notes(self) -> None:
         """Take in what was written to MEMORY.md and memory/. With nothing new, it only stats the files."""
-        with self._importing:
+        # A turn goes on with what has arrived so far while years of notes are being imported.
+        if not self._importing.acquire(timeout=_IMPORT_WAIT_SECONDS):
+            return
+        try:
             cleanup = self._options.import_.cleanup_memory_md_after_import
-            self._report(take_over(self.memory, self.workspace, cleanup).problems)
+            places = [self.workspace / name for name in ("MEMORY.md", "memory.md", "memory", BACKUPS)]
+            state = [cleanup, *(stamp for place in places for stamp in _stamps(place))]
+            self._once("note-files", state, lambda: take_over(self.memory, self.workspace, cleanup).problems)
+        finally:
+            self._importing.release()
 
     def import_transcripts(self, state_dir: Path, owners: Owners) -> None:
         """Take in the JSONL transcripts of older hosts. A conversation that the user deleted stays out."""
-        folder = state_dir / "agents" / self.name / "sessions"
-        files = [(file.name, file.stat().st_size) for file in transcript_files(folder, deleted=False)]
-        # Reading them again would change nothing, but would slow every start down.
-        fingerprint = hashlib.sha256(ascii(files).encode()).hexdigest()
-        if not files or self.capture.cursor(_FILES_SESSION) == fingerprint:
+        folder, exclude = state_dir / "agents" / self.name / "sessions", self._options.exclude_providers
+        if not (files := transcript_files(folder, deleted=False)):
             return
-        exclude = self._options.exclude_providers
-        report = import_path(
-            self.memory, folder, owners=owners, agent=self.name, deleted=False, exclude=exclude
+        self._once(
+            "transcript-files",
+            [stamp for file in files for stamp in _stamps(file)],
+            lambda: (
+                import_path(
+                    self.memory, folder, owners=owners, agent=self.name, deleted=False, exclude=exclude
+                ).problems
+            ),
         )
-        self._report(report.problems)
-        self.capture.store(_FILES_SESSION, None, [], fingerprint, owners)
 
-    def _report(self, problems: list[str]) -> None:
-        for problem in set(problems) - self._reported:
-            log.warning("%s", problem)
-        self._reported.update(problems)
+    def _once(self, name: str, state: object, read: Callable[[], list[str]]) -> None:
+        """Read files unless the database has them in this state. The mark is an empty session's cursor."""
+        fingerprint = hashlib.sha256(ascii(state).encode()).hexdigest()
+        if self.capture.bookmark(name).get("cursor") != fingerprint:
+            for problem in read():
+                log.warning("%s", problem)
+            self.capture.store(name, {"cursor": fingerprint}, [])
+
+
+def _stamps(place: "Path | os.DirEntry[str]") -> Iterator[tuple[int, ...]]:
+    """What changes when a file, or any file under a folder, is written, replaced or renamed."""
+    with suppress(OSError):
+        status = place.stat()
+        yield status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if place.is_dir() and (isinstance(place, Path) or not place.is_symlink()):
+            with os.scandir(place) as entries:
+                for entry in entries:
+                    yield from _stamps(entry)

@@ -64,7 +64,8 @@ class Bridge:
         if method == "ping":
             return {"version": version("anchor-memory")}
         if method == "configure":
-            return self._configure(**params)
+            self._configure(**params)
+            return None
         if self._service is None:
             raise self._failure.with_traceback(None)
         return METHODS[method](self._service, **params)

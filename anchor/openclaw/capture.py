@@ -1,48 +1,41 @@
-"""Storing pages of the host's live transcripts, each with the cursor at which to go on."""
+"""Storing one agent's messages, with a bookmark at which to go on in each session.
+
+A bookmark is the host's cursor and the turn in progress there: a reply can come a page after its prompt,
+and must get the same audience.
+"""
 
 import json
+from typing import Any
 
 from anchor.memory import Memory
-from anchor.openclaw.callers import Json
-from anchor.openclaw.options import Options
-from anchor.openclaw.owners import Owners
-from anchor.readers import transcript
 
-_BATCH_MESSAGES = 75  # within retain's limits even if each is of the greatest length
+Json = dict[str, Any]
+
+_BATCH = 75  # messages; within retain's limits even if each is of the greatest length
 
 
 class Capture:
-    """One agent's. A bookmark is the host's cursor plus the turn in progress, since a page can end in one."""
-
-    def __init__(self, memory: Memory, agent: str, options: Options) -> None:
-        self._memory, self._agent, self._options = memory, agent, options
+    def __init__(self, memory: Memory, agent: str) -> None:
+        self._memory, self._agent = memory, agent
         self._bookmarks: dict[str, str] | None = None
 
-    def cursor(self, session: str) -> str | None:
-        return self._bookmark(session).get("cursor")
+    def bookmark(self, session: str) -> Json:
+        saved = self._saved().get(session) or ""
+        # Any client of `retain` can leave a cursor of its own.
+        return dict(json.loads(saved)) if saved.startswith('{"cursor"') else {"turn": {}}
 
-    def store(self, session: str, key: str | None, entries: list[Json], cursor: str, owners: Owners) -> int:
-        turn = self._bookmark(session).get("turn", {})
-        exclude = self._options.exclude_providers
-        said = transcript.messages(entries, session_key=key, owners=owners, exclude=exclude, turn=turn)
-        wanted = [message for message in said if message["role"] in self._options.retain_roles]
-        bookmark = json.dumps({"cursor": cursor, "turn": turn})
+    def store(self, session: str, bookmark: Json, messages: list[Json], key: str | None = None) -> int:
         where = {"session": session, "agent": self._agent, "sessionKey": key}
-        *earlier, last = [
-            wanted[i : i + _BATCH_MESSAGES] for i in range(0, len(wanted), _BATCH_MESSAGES)
-        ] or [[]]
-        # Only the last batch moves the cursor, so a failure before it leaves the page to be read again.
-        calls = [*({"messages": batch} for batch in earlier), {"messages": last, "cursor": bookmark}]
+        calls: list[Json] = [
+            {"messages": messages[i : i + _BATCH]} for i in range(0, len(messages) or 1, _BATCH)
+        ]
+        # Only the last batch moves the bookmark, so a failure before it leaves the page to be read again.
+        calls[-1]["cursor"] = saved = json.dumps(bookmark)
         stored = sum(int(self._memory.call("retain", where | call)["stored"]) for call in calls)
-        self._known()[session] = bookmark
+        self._saved()[session] = saved
         return stored
 
-    def _bookmark(self, session: str) -> Json:
-        bookmark = self._known().get(session) or ""
-        # Any client of `retain` can leave a cursor of its own.
-        return dict(json.loads(bookmark)) if bookmark.startswith('{"cursor"') else {}
-
-    def _known(self) -> dict[str, str]:
+    def _saved(self) -> dict[str, str]:
         if self._bookmarks is None:
             rows = self._memory.call("capture_cursors", {"agent": self._agent})["cursors"]
             self._bookmarks = {row["session"]: row["cursor"] for row in rows}

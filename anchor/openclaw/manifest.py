@@ -1,6 +1,7 @@
 """Generates the plugin's manifest and tool schemas from the registry and the options: `make plugin`."""
 
 import json
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,8 @@ def _config_schema() -> Json:
     postgres = schema["properties"]["postgres"]["properties"]
     for field in (postgres["port"], postgres["ssl"], *postgres["pool"]["properties"].values()):
         field["type"] = [field["type"], "string"]  # the host leaves "${PGPORT}" a string
-    for field in (schema["properties"]["databaseUrl"], postgres["password"]):
+    for path in _SECRETS:
+        field = reduce(lambda section, name: section["properties"][name], path.split("."), schema)
         field["type"] = ["string", "object"]  # a secret reference
     return schema
 

@@ -78,15 +78,25 @@ class Service:
         agent.import_transcripts(Path(state_dir), self._callers.owners)
 
     @method
-    def cursor(self, agent: Agent, facts: Facts) -> Json:
+    def bookmark(self, agent: Agent, facts: Facts) -> Json:
         if is_incognito(facts.session_key):
             return {"wanted": False}  # not even read, so that its words reach no server or log
-        return {"wanted": True, "cursor": agent.capture.cursor(str(facts.session_id))}
+        return {"wanted": True, **agent.capture.bookmark(str(facts.session_id))}
 
     @method
-    def capture(self, agent: Agent, facts: Facts, entries: list[Json], cursor: str) -> Json:
-        session, owners = str(facts.session_id), self._callers.owners
-        return {"stored": agent.capture.store(session, facts.session_key, entries, cursor, owners)}
+    def capture(self, agent: Agent, facts: Facts, entries: list[Json], cursor: str, turn: Json) -> Json:
+        """`turn` is the one in progress where the page begins; the reply has the one where it ends."""
+        said = transcript.messages(
+            entries,
+            session_key=facts.session_key,
+            owners=self._callers.owners,
+            exclude=self._options.exclude_providers,
+            turn=turn,
+        )
+        wanted = [message for message in said if message["role"] in self._options.retain_roles]
+        bookmark = {"cursor": cursor, "turn": turn}
+        stored = agent.capture.store(str(facts.session_id), bookmark, wanted, facts.session_key)
+        return {"stored": stored, "turn": turn}
 
     @method
     def snapshot(self, agent: Agent, facts: Facts) -> str:
@@ -147,9 +157,11 @@ class Service:
             "backend": "builtin",
             "provider": "anchor",
             "workspaceDir": str(agent.workspace),
+            "files": status["counts"]["memory"],
+            "chunks": sum(status["counts"].values()),
             "sources": ["memory", "sessions"],
             "fts": {"enabled": True, "available": True},
-            "vector": {"enabled": bool(lookup(status, "semantic", "enabled"))},
+            "vector": {"enabled": status["semantic"]["state"] != "off"},
             "custom": status,
         }
 

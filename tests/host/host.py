@@ -50,7 +50,6 @@ class Host:
             "HOME": str(root),
             "OPENCLAW_HOME": str(root),
             "OPENCLAW_STATE_DIR": str(self.state),
-            "NODE_COMPILE_CACHE": str(installation.openclaw.parents[2] / "compiled"),
         }
         model = {"id": "m", "name": "m", "contextWindow": 128000, "maxTokens": 4096}
         provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "x", "api": "openai-completions"}

@@ -174,7 +174,7 @@ def test_a_hanging_database_costs_one_deadline_and_loses_nothing(host):
             waits.append(time.monotonic() - started)
     assert waits[0] >= DEADLINE_SECONDS
     assert host.log.read_text().count("This turn goes without memory") == 1
-    eventually(lambda: len(found(host, "narwhals")) == 3)
+    eventually(lambda: sum("narwhals" in hit for hit in found(host, "narwhals")) == 3)
     eventually(lambda: "heron" in host.say("Are you back?", session).system)
 
 
@@ -184,15 +184,13 @@ def test_store_crash_catch_up_find_read_forget(host):
     with psycopg.connect(host.database_url) as blocker:
         blocker.execute("lock table anchor.workspaces, anchor.entries")
         host.say("The heifer is called Mabel.", fresh())
-        for pid in children(host):
-            os.kill(pid, signal.SIGSTOP)
+        for pid in [host.gateway.pid, *children(host)]:
+            os.kill(pid, signal.SIGKILL)
+        host.stop()
         blocker.execute(
             "select pg_terminate_backend(pid) from pg_stat_activity"
             " where datname = current_database() and pid <> pg_backend_pid() and wait_event_type = 'Lock'"
         )
-        for pid in [*children(host), host.gateway.pid]:
-            os.kill(pid, signal.SIGKILL)
-        host.stop()
     assert found(host, "heifer") == []
     host.start()
     eventually(lambda: found(host, "heifer"), 60)  # caught up, with no turn to prompt it

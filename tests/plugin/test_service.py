@@ -42,7 +42,8 @@ class Plugin:
         return [hit["snippet"] for hit in self.tool("search", facts, query=query, corpus="all")["results"]]
 
     def capture(self, *entries, cursor="c1"):
-        return self.ask("capture", MAIN, entries=list(entries), cursor=cursor)["stored"]
+        turn = self.ask("bookmark", MAIN)["turn"]
+        return self.ask("capture", MAIN, entries=list(entries), cursor=cursor, turn=turn)["stored"]
 
     def recall(self, prompt, facts=OWNER, earlier=(), live_since=None):
         since = live_since or time.time() * 1000 + 1000
@@ -68,7 +69,7 @@ def start(database_url, tmp_path):
 def test_a_reply_on_the_next_page_keeps_its_audience_across_a_restart(start):
     start().capture(said("My biopsy is on the 9th.", "222"), cursor="first")
     plugin = start()
-    assert plugin.ask("cursor", MAIN) == {"wanted": True, "cursor": "first"}
+    assert plugin.ask("bookmark", MAIN)["cursor"] == "first"
     plugin.capture(entry("assistant", "Good luck with the biopsy."))
     assert len(plugin.found("biopsy", GUEST)) == 2
     assert plugin.found("biopsy", GUEST | {"senderId": "333"}) == []
@@ -83,11 +84,11 @@ def test_machine_turns_and_their_replies_are_not_stored(start):
     plugin = start()
     beat = entry("user", "disk fine?", provenance={"kind": "internal_system", "sourceTool": "heartbeat"})
     assert plugin.capture(beat) + plugin.capture(entry("assistant", "disk fine"), cursor="c2") == 0
-    assert start().ask("cursor", MAIN)["cursor"] == "c2"
+    assert start().ask("bookmark", MAIN)["cursor"] == "c2"
 
 
 def test_incognito_is_not_read(start):
-    assert not start().ask("cursor", MAIN | {"sessionKey": "agent:main:dashboard:incognito-1"})["wanted"]
+    assert not start().ask("bookmark", MAIN | {"sessionKey": "agent:main:dashboard:incognito-1"})["wanted"]
 
 
 def test_roles_and_providers_can_be_left_out(start):
@@ -207,3 +208,15 @@ def test_the_child_names_a_wrong_option_and_leaves_at_the_end_of_its_input(tmp_p
     replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
     assert "recallTopk" in replies[2]["error"]["message"]
     assert "version" in replies[3]["result"]
+
+
+def test_note_files_are_followed_across_restarts(start, tmp_path):
+    note = tmp_path / "main/memory/2026-03-01.md"
+    note.parent.mkdir()
+    note.write_text("- picked oak\n")
+    plugin = start()
+    assert len(plugin.found("oak")) == 1
+    note.write_text("- picked elm\n")
+    assert len(plugin.found("elm")) == 1
+    note.write_text("- picked ash\n")
+    assert len(start().found("picked")) == 3

@@ -113,10 +113,11 @@ async function withSecrets(options, config) {
     if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
     return found.value;
   };
-  const { databaseUrl, postgres } = options;
+  const { databaseUrl, embeddingsKey, postgres } = options;
   return {
     ...options,
     databaseUrl: await resolve(databaseUrl, "databaseUrl"),
+    embeddingsKey: await resolve(embeddingsKey, "embeddingsKey"),
     postgres: postgres && { ...postgres, password: await resolve(postgres.password, "postgres.password") },
   };
 }

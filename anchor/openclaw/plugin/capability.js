@@ -60,7 +60,8 @@ function flushPlanResolver({ cfg, nowMs = Date.now(), contextWindowTokens = Infi
     forceFlushTranscriptBytes: Number.isNaN(bytes) ? FLUSH.transcriptBytes : bytes,
     model,
     relativePath,
-    systemPrompt: "This turn is for saving notes before the conversation is compacted. Nobody reads the reply.",
+    systemPrompt:
+      "This turn is for saving notes before the conversation is compacted. Nobody reads the reply.",
     prompt:
       `Pre-compaction memory flush. Append to ${relativePath} the decisions, facts and open tasks from this ` +
       "conversation that are worth keeping, one bullet each, in one write. Then reply NO_REPLY.",

@@ -4,6 +4,7 @@ import { conversationsOf, pagesAfter } from "./transcripts.js";
 
 // The first start may download PostgreSQL and import years of files.
 const PATIENT = { timeoutMs: 3_600_000, background: true };
+const LONGEST_HOLD_MS = 20_000;
 
 /** @typedef {import("./transcripts.js").Session} Session */
 
@@ -35,7 +36,7 @@ export class Capture {
     const session = { agentId, sessionKey, sessionId };
     const turns = (this.#behind.get(sessionId)?.turns ?? 0) + 1;
     this.#behind.set(sessionId, { session, turns });
-    if (turns < batch || this.#retrying) return;
+    if (turns < batch) return;
     try {
       await this.now(session);
     } catch (error) {
@@ -62,10 +63,11 @@ export class Capture {
   async #read(session) {
     const { backend, log } = this.#plugin();
     const noted = this.#behind.get(session.sessionId);
-    const { wanted, cursor } = await backend.request("cursor", { facts: session });
-    for await (const page of wanted ? pagesAfter(session, cursor ?? undefined) : []) {
-      const { stored } = await backend.request("capture", { facts: session, ...page });
-      log("debug", `Stored ${stored} messages of ${session.sessionKey}.`);
+    let { wanted, cursor, turn } = await backend.request("bookmark", { facts: session });
+    for await (const page of wanted ? pagesAfter(session, cursor) : []) {
+      const result = await backend.request("capture", { facts: session, turn, ...page });
+      turn = result.turn;
+      log("debug", `Stored ${result.stored} messages of ${session.sessionKey}.`);
     }
     if (this.#behind.get(session.sessionId) === noted) this.#behind.delete(session.sessionId);
   }
@@ -88,7 +90,8 @@ export class Capture {
         await backend.request("import_notes", { facts: { agentId } }, PATIENT);
         if (!options.autoRetain) continue;
         for (const session of await conversationsOf(agentId)) {
-          if (!this.#behind.has(session.sessionId)) this.#behind.set(session.sessionId, { session, turns: 0 });
+          if (!this.#behind.has(session.sessionId))
+            this.#behind.set(session.sessionId, { session, turns: 0 });
         }
         const stateDir = api.runtime.state.resolveStateDir(process.env);
         await backend.request("import_transcripts", { facts: { agentId }, stateDir }, PATIENT);
@@ -108,14 +111,26 @@ export function registerCapture({ api, options, capture, backend, log }) {
     },
     stop: () => capture.drain().catch((error) => log("warning", `Left for the next start. ${error.message}`)),
   });
+  // The earliest sign of a turn: without a gateway, memory can start while the host prepares the prompt.
+  api.on("before_model_resolve", () => void capture.catchUp());
   api.on("agent_end", async (_, ctx) => {
     await capture.soon(ctx, capture.inGateway ? options.retainEveryNTurns : 1);
     if (!backend.isUp) return;
-    if (!capture.inGateway) await capture.catchUp();
+    if (!capture.inGateway) await holdExitFor(capture.catchUp());
     await backend.request("import_notes", { facts: { agentId: ctx.agentId } }).catch(() => {}); // or next turn
   });
   for (const hook of ["before_compaction", "before_reset", "session_end"]) {
     // The host keeps the transcript through all three, so it need not wait for us.
     api.on(hook, (_, ctx) => void capture.soon(ctx));
   }
+}
+
+/**
+ * Keeps a one-shot command alive for background work. What it does not finish, the next run takes up.
+ * @param {Promise<void>} work
+ */
+async function holdExitFor(work) {
+  let timer;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, LONGEST_HOLD_MS)))]);
+  clearTimeout(timer);
 }

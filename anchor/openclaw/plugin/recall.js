@@ -21,7 +21,10 @@ export function registerRecall({ api, options, backend, turns, log }) {
     const deadline = started + options.recallTimeoutMs - waiting.ms;
     const text = await backend.optional(method, { facts, ...params }, deadline);
     waiting.ms += performance.now() - started;
-    log("debug", `${method}: ${text?.length ?? 0} characters, ${waiting.ms.toFixed(1)} ms into the turn's deadline.`);
+    log(
+      "debug",
+      `${method}: ${text?.length ?? 0} characters, ${waiting.ms.toFixed(1)} ms into the turn's deadline.`,
+    );
     return text || undefined;
   }
 

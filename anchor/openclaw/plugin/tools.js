@@ -5,12 +5,16 @@ import { readFileSync } from "node:fs";
 const MAY_TOUCH_NOTES = /MEMORY\.md|memory[\\/]|\.openclaw-repair/i;
 
 /** @param {import("./index.js").Plugin} plugin */
-export function registerTools({ api, backend, capture, turns }) {
+export function registerTools({ api, backend, capture, turns, log }) {
   const tools = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
   for (const tool of tools) {
     const factory = (ctx) => {
       const currentFacts = turns.offerTools(ctx);
-      return { ...tool, catalogMode: "direct-only", execute: (_, args) => call(tool.name, args, currentFacts()) };
+      return {
+        ...tool,
+        catalogMode: "direct-only",
+        execute: (_, args) => call(tool.name, args, currentFacts()),
+      };
     };
     api.registerTool(factory, { name: tool.name });
   }
@@ -23,8 +27,7 @@ export function registerTools({ api, backend, capture, turns }) {
   async function call(name, args, facts) {
     if (name === "memory_forget") {
       // A message that is stored only afterwards would bring the forgotten words back.
-      await capture.now(facts);
-      await capture.drain();
+      await Promise.all([capture.now(facts), capture.drain()]).catch((error) => log("error", error.message));
     }
     const details = await backend.request("tool", { facts, name, args: args ?? {} });
     return { content: [{ type: "text", text: JSON.stringify(details) }], details };
@@ -34,12 +37,17 @@ export function registerTools({ api, backend, capture, turns }) {
   api.on("before_tool_call", async ({ toolName, params }, { sessionKey, runId }) => {
     const facts = runId && turns.latest(sessionKey); // the operator's direct calls have no run
     if (!facts || toolName.startsWith("memory_") || !MAY_TOUCH_NOTES.test(JSON.stringify(params))) return;
-    const blockReason = await backend.request("guard", { facts, tool: toolName, args: params }, { timeoutMs: 10_000 });
+    const blockReason = await backend.request(
+      "guard",
+      { facts, tool: toolName, args: params },
+      { timeoutMs: 10_000 },
+    );
     if (blockReason) return { block: true, blockReason };
   });
 
   // No other hook follows a flush. If this import fails, the next turn repeats it.
   api.on("after_tool_call", async ({ params }, { agentId }) => {
-    if (MAY_TOUCH_NOTES.test(params?.path)) await backend.request("import_notes", { facts: { agentId } }).catch(() => {});
+    if (MAY_TOUCH_NOTES.test(params?.path))
+      await backend.request("import_notes", { facts: { agentId } }).catch(() => {});
   });
 }

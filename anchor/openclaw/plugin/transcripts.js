@@ -16,7 +16,7 @@ const catalog = () => import("openclaw/plugin-sdk/memory-core-host-engine-sessio
  */
 export async function* pagesAfter(session, cursor) {
   const { readSessionTranscriptVisibleMessageDelta: read } = await reader();
-  for (let maxBytes, more = true; more; ) {
+  for (let maxBytes, more = true; more;) {
     const page = await read({ ...session, cursor, maxBytes });
     if (page.kind === "missing") return;
     if (page.kind === "unavailable") throw new Error(`The transcript cannot be read yet: ${page.reason}.`);

@@ -20,7 +20,11 @@ export class Turns {
    */
   offerTools(ctx) {
     const { agentId, sessionKey, sessionId, senderIsOwner, sandboxed } = ctx;
-    const sender = { channel: ctx.messageChannel, senderId: ctx.requesterSenderId, chatId: ctx.nativeChannelId };
+    const sender = {
+      channel: ctx.messageChannel,
+      senderId: ctx.requesterSenderId,
+      chatId: ctx.nativeChannelId,
+    };
     const own = { agentId, sessionKey, sessionId, senderIsOwner, sandboxed, ...sender };
     if (ctx.conversationReadOrigin === "direct-operator") return () => own;
     remember(this.#offered, sessionKey, own);
