@@ -58,6 +58,7 @@ create table anchor.entries (
   title text,
   content text,
   primary key (workspace_id, id),
+  foreign key (workspace_id, head_id) references anchor.entries on delete cascade,
   constraint what_has_scopes_is_not_shared check (not (shared and starts_with(audience, 'scope:'))),
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );

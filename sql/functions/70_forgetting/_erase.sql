@@ -20,9 +20,12 @@ begin
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
   update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = act.workspace_id and a.entry_id = any (v_changed || v_heads) and (a.before ? 'content' or a.after ? 'content')
-    and (a.entry_id = any (v_changed)
-      or array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts);
+  where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
+    a.entry_id = any (v_changed)
+    or a.entry_id = any (v_heads) and array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts
+    -- A rebuild may have removed the memory itself.
+    or (a.before ->> 'derived_from')::uuid = any (v_changed) or (a.after ->> 'derived_from')::uuid = any (v_changed)
+  );
   return v_changed;
 end
 $$;

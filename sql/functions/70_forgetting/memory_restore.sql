@@ -22,6 +22,8 @@ begin
   )
   select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
+  -- Extraction passes by a message that is forgotten when it arrives.
+  perform anchor._accept_all(anchor._extract(v_ids), 'rules');
 exception when unique_violation then
   perform anchor._refuse('conflict', 'a newer memory has taken its canonical key', 'Forget the newer one first.');
 end
