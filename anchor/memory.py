@@ -11,7 +11,9 @@ from anchor.background import Background
 from anchor.config import PostgresConfig, default_user, default_workspace
 from anchor.database import Database, open_database
 from anchor.errors import AnchorError
-from anchor.operations import capture, find_operation, forgetting, memories, recall
+from anchor.extraction.model import ChatModel, configured_model
+from anchor.extraction.worker import Extraction
+from anchor.operations import capture, find_operation, forgetting, memories, recall, revisions
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
@@ -30,11 +32,13 @@ def connect(
     postgres: PostgresConfig | Mapping[str, Any] | None = None,
     time_zone: str | None = None,
     embeddings: Embeddings = None,
+    llm: ChatModel | None = None,
 ) -> "Memory":
     """Open a workspace's memory. Nothing connects until the first call.
 
     By default it is the memory of this OS user's OpenClaw agent, and dates are in this machine's time zone.
     `embeddings` takes the place of ANCHOR_EMBEDDINGS: off, a model's name, a folder, a URL or an `Embedder`.
+    `llm` takes the place of ANCHOR_LLM_URL and its kin: a model that derives memories beside the rules.
     """
     try:
         zone = ZoneInfo(time_zone or get_localzone_name() or "UTC")
@@ -43,7 +47,10 @@ def connect(
     user = default_user() if user is None else user
     name = default_workspace() if workspace is None else workspace
     semantic = Semantic(embedder) if (embedder := choose_embedder(embeddings)) else None
-    return Memory(Workspace(open_database(url, postgres), Background(), user, name, zone, semantic))
+    extraction = Extraction(llm or configured_model())
+    return Memory(
+        Workspace(open_database(url, postgres), Background(), user, name, zone, semantic, extraction)
+    )
 
 
 class Memory:
@@ -69,7 +76,8 @@ class Memory:
         here = self._scope
         user, name = here.user if user is None else user, here.name if workspace is None else workspace
         return Memory(
-            Workspace(here.database, here.background, user, name, here.zone, here.semantic), self._caller
+            Workspace(here.database, here.background, user, name, here.zone, here.semantic, here.extraction),
+            self._caller,
         )
 
     def by_words(self) -> "Memory":
@@ -117,6 +125,8 @@ class Memory:
         tag: str | None = None,
         speaker: str | None = None,
         session: str | None = None,
+        include_history: bool | None = None,
+        as_of: datetime.datetime | None = None,
         explain: bool | None = None,
     ) -> list[Hit]:
         """The best hits first. `corpus` is memory (with daily notes), sessions, daily, wiki or all."""
@@ -135,6 +145,30 @@ class Memory:
     def history(self, lookup: str) -> list[memories.ListedMemory]:
         """Every version of a memory, newest first."""
         return self._run(memories.HISTORY, locals()).versions
+
+    def evidence(self, lookup: str) -> list[revisions.Quote]:
+        """The quotes behind every version of a memory, oldest first."""
+        return self._run(revisions.EVIDENCE, locals()).evidence
+
+    def edit(
+        self,
+        lookup: str,
+        *,
+        content: str | None = None,
+        type: MemoryType | None = None,
+        tags: Sequence[str] | None = None,
+        importance: int | None = None,
+        pinned: bool | None = None,
+        shared: bool | None = None,
+        expires_at: datetime.datetime | None = None,
+        permanent: bool | None = None,
+    ) -> revisions.Edited:
+        """Correct, pin, share or end a memory. A new `content` is a new version."""
+        return self._run(revisions.EDIT, locals())
+
+    def rebuild(self) -> revisions.Rebuilt:
+        """Derive the memories again from the transcripts. Edits, pins and forgettings stay."""
+        return self._run(revisions.REBUILD, {})
 
     def forget(
         self,
@@ -176,6 +210,7 @@ class Memory:
     def close(self) -> None:
         if self._scope.semantic:
             self._scope.semantic.close()
+        self._scope.extraction.close()
         self._scope.background.close()
         self._scope.record_recalls()
         self.database.close()

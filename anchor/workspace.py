@@ -12,7 +12,8 @@ from pydantic_core import to_json
 from anchor.background import Background
 from anchor.database import REVISION, Database
 from anchor.errors import AnchorError
-from anchor.operations import recall, workspace
+from anchor.extraction.worker import Extraction
+from anchor.operations import capture, recall, workspace
 from anchor.operations.base import Caller, Operation, Out, Reading, parse
 from anchor.operations.statement import sql_arguments, statement
 from anchor.semantic.layer import Semantic
@@ -27,6 +28,7 @@ class Workspace:
         name: str,
         zone: ZoneInfo,
         semantic: Semantic | None = None,
+        extraction: Extraction | None = None,
     ) -> None:
         self.database, self.background, self.user, self.name, self.zone = (
             database,
@@ -35,7 +37,7 @@ class Workspace:
             name,
             zone,
         )
-        self.semantic = semantic
+        self.semantic, self.extraction = semantic, extraction or Extraction()
         self._owner = to_json({"owner": True, "timeZone": zone.key}).decode()
         self._recalls: deque[tuple[float, int]] = deque(maxlen=1000)
 
@@ -47,6 +49,7 @@ class Workspace:
         who = None if caller is None else parse(Caller, caller, reading, "caller")
 
         if operation.name == workspace.SYNC.name:
+            self.extraction.finish(self)
             if self.semantic:
                 self.semantic.finish(self)
             self.background.finish()
@@ -63,6 +66,10 @@ class Workspace:
             and (not who or (who.owner and not who.group))
         ):
             result = self.semantic.add_status(self, result)
+        if operation.name == capture.RETAIN.name:
+            self.extraction.schedule(self)
+        elif operation.name == workspace.STATUS.name and result["queues"]:
+            result["warnings"] += self.extraction.warnings(self)
         if operation.name == recall.CONTEXT.name and not (who and who.incognito):
             self._recalls.append((time.monotonic(), result["count"]))
             self.background.schedule((self, "recalls"), self.record_recalls)

@@ -109,6 +109,7 @@ create table anchor.entries (
   title text,
   content text,
   primary key (workspace_id, id),
+  foreign key (workspace_id, head_id) references anchor.entries on delete cascade,
   constraint what_has_scopes_is_not_shared check (not (shared and starts_with(audience, 'scope:'))),
   constraint only_the_forgotten_lose_their_text check (content is not null or forgotten_at is not null)
 );
@@ -273,7 +274,7 @@ create table anchor.activity (
   kind text not null,
   skips jsonb not null default '{}'
 );
-comment on table anchor.activity is 'A row for each capture (messages stored) and each recall (lines injected). It holds no text.';
+comment on table anchor.activity is 'A row for each capture (messages stored), recall (lines injected) and extraction (tokens spent). It holds no text.';
 
 create index activity_by_time on anchor.activity (workspace_id, kind, at);
 
@@ -404,7 +405,7 @@ comment on type anchor.hit is 'A search result. With explain, signals holds each
 -- What a search is limited to. Null allows all.
 create type anchor._filters as (
   corpora text[], since timestamptz, until timestamptz, kinds text[], tag text, speaker text, documents integer[],
-  live_document integer, live_since timestamptz
+  live_document integer, live_since timestamptz, history boolean, as_of timestamptz
 );
 
 create type anchor._weights as (
@@ -1649,7 +1650,9 @@ create or replace function anchor._keep_version(earlier anchor.entries, until ti
 language plpgsql volatile as $$
 begin
   earlier.head_id := coalesce(earlier.head_id, earlier.id);
-  earlier.id := anchor._digest(concat(earlier.head_id, earlier.version, extract(epoch from earlier.at), earlier.content));
+  earlier.id := anchor._digest(concat(
+    earlier.head_id, earlier.version, extract(epoch from earlier.at), extract(epoch from until), earlier.content
+  ));
   earlier.at := case when earlier.corpus in ('memory', 'history') then earlier.at else earlier.updated_at end;
   earlier.expires_at := least(earlier.expires_at, until);
   earlier.tags := array_remove(earlier.tags || earlier.canonical_key, null);
@@ -2224,11 +2227,16 @@ $$;
 
 -- Frozen from sql/functions/40_search/_admitted.sql
 -- The entry at an address, if the caller may read it and it passes the filters.
-create or replace function anchor._admitted(address bigint, f anchor._filters) returns setof anchor._visible
+create or replace function anchor._admitted(address bigint, f anchor._filters) returns setof anchor._readable
 language sql stable as $$
   select v.*
-  from anchor._visible as v
+  from anchor._readable as v
   where v.document_id = (address >> 32)::integer and v.position = ((address >> 10) & 4194303)::integer
+    and v.forgotten_at is null and (f.as_of is null or v.at <= f.as_of) and case
+      when v.head_id is null and coalesce(v.expires_at > statement_timestamp(), true) then true
+      -- What no longer holds is found on request, in memories alone, and only by those who may change it.
+      else (f.history or v.expires_at > f.as_of) and v.type is not null and anchor._audience() in ('owner', v.audience)
+    end
     and array_position(f.corpora, v.corpus) > 0
     and (f.since is null or v.at >= f.since) and (f.until is null or v.at < f.until)
     and (f.kinds is null or array[v.corpus, v.type] && f.kinds)
@@ -2678,15 +2686,16 @@ begin
   shown as (
     select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
       r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
-      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
+      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width,
+      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated, row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
   )
-  select round(h.score * 10000) / 10000,
+  select round(h.score * case when h.outdated is null then 10000 else 5000 end) / 10000,
     anchor._attributed(anchor._body(left(h.title, 200), case
       when h.length <= h.width and octet_length(h.content) <= 800 then h.content
       else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
-    end), h.audience, h.from_owner, h.speaker, h.sender),
+    end), h.audience, h.from_owner, h.speaker, h.sender) || coalesce(h.outdated, ''),
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
@@ -2694,7 +2703,8 @@ begin
       from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
-  from shown as h;
+  from shown as h
+  order by 1 desc, h.place;
 end
 $$;
 
@@ -3065,7 +3075,8 @@ $$;
 create or replace function anchor.memory_search(
   query text, corpus text default 'memory', max_results integer default 10, min_score double precision default 0,
   since timestamptz default null, until timestamptz default null, type text default null, tag text default null,
-  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null
+  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null,
+  include_history boolean default false, as_of timestamptz default null
 ) returns setof anchor.hit
 -- The settings pin plans that need no statistics and are made once a connection.
 language plpgsql stable
@@ -3092,6 +3103,11 @@ begin
   elsif min_score not between 0 and 1 then
     perform anchor._refuse('invalid_input', format('min_score is %s', min_score), 'Use 0 to 1.');
   end if;
+  if corpus in ('memory', 'all') and (include_history or as_of is not null) then
+    v_filters.corpora := v_filters.corpora || '{history}';
+  end if;
+  v_filters.history := include_history;
+  v_filters.as_of := as_of;
   v_filters.since := since;
   v_filters.until := until;
   v_filters.kinds := case when type is not null then array[type] end;
@@ -3114,6 +3130,7 @@ comment on function anchor.memory_search is
 'Finds what answers a question, best first. Any word may match, in any language, and dates in the question count.
 corpus is memory (with the daily notes), sessions, daily, wiki or all. Scores run from 0 to 1. since and until
 (exclusive), type, tag, speaker and session narrow the search; explain gives each signal''s share of the score.
+include_history adds superseded and expired memories; as_of gives what held at a time.
   select score, snippet, citation from anchor.memory_search(''what do I drive?'');';
 
 -- Frozen from sql/functions/45_vector/_create_vectors.sql
@@ -3732,6 +3749,13 @@ begin
   elsif exists (select from anchor._visible as v where v.document_id = v_document) then
     select array_agg(n.number), array_agg(n.line) into v_numbers, v_lines
     from anchor._numbered_lines(v_document, "from", line_count + 1) as n;
+  elsif exists (select from anchor._records as r where r.document_id = v_document and r.status = 'superseded') then
+    select anchor._lines(
+      anchor._attributed(anchor._body(r.title, r.content), r.audience, r.from_owner, r.speaker, r.sender)
+      || coalesce(anchor._outdated(r.id, r.expires_at, null, null), '')
+    ) into v_lines from anchor._readable as r where r.document_id = v_document;
+    v_numbers := array(select generate_series("from", cardinality(v_lines)));
+    v_lines := v_lines["from":];
   else
     select 'not_found', '', 0, false into status, text, lines, truncated;
     return;
@@ -3902,6 +3926,145 @@ comment on function anchor.memory_store is
 'Stores a memory of up to 100,000 characters. A canonical_key that is in use gets a new version, and the earlier
 text is kept as history. Identical text is not stored twice. Only the owner can set shared.
   select * from anchor.memory_store(''I drive a Kia'', ''car'');';
+
+-- Frozen from sql/functions/55_revisions/_backdate.sql
+-- Fits a statement that arrives late into a memory's history. The head keeps its text.
+create or replace function anchor._backdate(head anchor.entries, fresh anchor.entries, said anchor.evidence) returns text
+language plpgsql volatile as $$
+declare
+  v_then anchor.entries;
+  v_next anchor.entries;
+  v_resumes timestamptz;
+begin
+  select e.* into v_then from anchor._chain(head) as e where e.at <= fresh.at order by e.at desc, e.id = head.id desc, e.version desc limit 1;
+  if v_then.id is not null and anchor._bears_out(v_then, said) then
+    return 'noop';
+  end if;
+  select e.* into v_next from anchor._chain(head) as e where e.at > fresh.at order by e.at, e.version limit 1;
+
+  -- What held then ends here. If it was said again afterwards, it begins anew.
+  if v_then.id is not null then
+    select min(v.said_at) into v_resumes from anchor.evidence as v
+    where v.workspace_id = head.workspace_id and v.memory_id = head.id and v.said_at > fresh.at and v.action <> 'expire'
+      and v.said_at < coalesce(v_next.at, 'infinity') and anchor._bears_out(v_then, v);
+    v_resumes := coalesce(v_resumes, case when v_then.id = head.id then head.confirmed_at end);
+    if v_resumes is not null then
+      perform anchor._keep_version(v_then, fresh.at);
+      v_next := v_then;
+      v_next.at := v_resumes;
+    end if;
+    update anchor.entries as e
+    set at = coalesce(v_resumes, e.at), expires_at = case when v_resumes is null then least(e.expires_at, fresh.at) else e.expires_at end
+    where e.workspace_id = head.workspace_id and e.id = v_then.id;
+  end if;
+
+  if anchor._bears_out(v_next, said) then
+    update anchor.entries as e set at = fresh.at where e.workspace_id = head.workspace_id and e.id = v_next.id;
+    return 'noop';
+  end if;
+  fresh.head_id := head.id;
+  fresh.version := 0;
+  perform anchor._keep_version(fresh, v_next.at);
+  return 'add';
+end
+$$;
+
+-- Frozen from sql/functions/55_revisions/_bears_out.sql
+-- Whether a version of a memory says what a piece of evidence says.
+create or replace function anchor._bears_out(version anchor.entries, said anchor.evidence) returns boolean
+language plpgsql stable as $$
+begin
+  if version.fingerprint = said.fingerprint then
+    return true;
+  elsif version.derived_from is not null then
+    return exists (
+      select from anchor.evidence as v
+      where v.workspace_id = version.workspace_id and v.message = version.derived_from and v.fingerprint = version.fingerprint
+        and v.terms @> said.terms and v.negative = said.negative
+    );
+  end if;
+  -- "Moved from Oslo to Bergen" does not bear out Oslo.
+  return coalesce(anchor._is_negative(version.content) = said.negative
+    and anchor._terms(regexp_replace(version.content, '\m(from \w+ to|instead of \w+)', '', 'gi')) @> said.terms, false);
+end
+$$;
+
+-- Frozen from sql/functions/55_revisions/_chain.sql
+create or replace function anchor._chain(head anchor.entries) returns setof anchor.entries
+language sql stable as $$
+  select e.* from anchor.entries as e where e.workspace_id = head.workspace_id and e.id = head.id
+  union all
+  select e.* from anchor.entries as e where e.workspace_id = head.workspace_id and e.head_id = head.id and e.forgotten_at is null
+$$;
+
+-- Frozen from sql/functions/55_revisions/_is_negative.sql
+-- Search terms leave negation out, so "I like figs" and "I don't like figs" are told apart by this.
+create or replace function anchor._is_negative(statement text) returns boolean
+language sql immutable parallel safe as $$
+  select statement collate "C" ~* 'n[''’]t\M|\m(not|dont|cannot|never|no longer|hates?|dislikes?)\M'
+$$;
+
+-- Frozen from sql/functions/55_revisions/_outdated.sql
+-- The mark for a hit that no longer holds: an earlier version, an expired memory, or a message that backed one.
+create or replace function anchor._outdated(entry uuid, expires_at timestamptz, role text, as_of timestamptz) returns text
+language plpgsql stable as $$
+declare
+  v_now timestamptz := coalesce(as_of, statement_timestamp());
+  v_since timestamptz := case when expires_at <= v_now then expires_at end;
+  v_partly boolean;
+begin
+  if role = 'user' and exists (select from anchor.evidence as v where v.workspace_id = anchor._workspace() and v.message = entry) then
+    select min(ended.at), count(ended.at) < count(*) into v_since, v_partly
+    from anchor.evidence as v
+    cross join lateral (select head from anchor.entries as head where head.workspace_id = v.workspace_id and head.id = v.memory_id offset 0) as h
+    cross join lateral (
+      select max(coalesce(e.expires_at, 'infinity')) as at from anchor._chain(h.head) as e
+      where e.at <= v_now and anchor._bears_out(e, v)
+    ) as held
+    cross join lateral (select case when held.at <= v_now then held.at end) as ended (at)
+    where v.workspace_id = anchor._workspace() and v.message = entry and v.action <> 'expire';
+  end if;
+  return ' [' || case when v_partly then 'partly ' else '' end || 'outdated since '
+    || to_char(v_since at time zone anchor._time_zone(), 'YYYY-MM-DD') || ']';
+end
+$$;
+
+-- Frozen from sql/functions/55_revisions/_revise.sql
+-- Brings a memory in line with a statement, by when each was said, and returns the action. fresh is the statement as
+-- a memory of its own.
+create or replace function anchor._revise(head anchor.entries, fresh anchor.entries, said anchor.evidence, ends boolean)
+returns text
+language plpgsql volatile as $$
+declare
+  v_agrees boolean := anchor._bears_out(head, said);
+  v_holds boolean := coalesce(head.expires_at > fresh.at, true);
+begin
+  if ends then
+    update anchor.entries as e set expires_at = fresh.at
+    where e.workspace_id = head.workspace_id and e.id = head.id and v_agrees and v_holds and fresh.at >= e.confirmed_at;
+    return case when found then 'expire' end;
+  elsif fresh.at < head.confirmed_at then
+    return anchor._backdate(head, fresh, said);
+  elsif v_agrees and v_holds then
+    update anchor.entries as e
+    set confirmed_at = greatest(e.confirmed_at, fresh.at), dates = coalesce(nullif(fresh.dates, '{}'), e.dates)
+    where e.workspace_id = head.workspace_id and e.id = head.id;
+    return case when fresh.dates <> '{}' and fresh.dates is distinct from head.dates then 'update' else 'noop' end;
+  end if;
+
+  if head.content = fresh.content then
+    -- Said again after it had ended. The trigger keeps only a text that changes.
+    perform anchor._keep_version(head, fresh.at);
+  end if;
+  update anchor.entries as e
+  set (content, title, type, entities, dates, derived_from, from_owner, sender, speaker, at, updated_at)
+      = (fresh.content, fresh.title, fresh.type, fresh.entities, fresh.dates, fresh.derived_from, fresh.from_owner, fresh.sender,
+        fresh.speaker, fresh.at, fresh.at),
+    version = e.version + 1, expires_at = null, shared = false
+  where e.workspace_id = head.workspace_id and e.id = head.id;
+  return 'supersede';
+end
+$$;
 
 -- Frozen from sql/functions/55_revisions/memory_edit.sql
 create or replace function anchor.memory_edit(
@@ -4275,6 +4438,587 @@ $$;
 comment on function anchor.session_messages is
 'A session''s messages in order, from the position start to end, and at most 1,000 a call.';
 
+-- Frozen from sql/functions/65_extraction/_accept.sql
+-- Judges one proposal and applies it. Returns the action, null when there was nothing to do, or "reject: " and why.
+-- The memory takes its audience and speaker from the message, never from the extractor.
+create or replace function anchor._accept(p anchor._proposal, extractor text) returns text
+language plpgsql volatile as $$
+declare
+  v_message anchor.entries;
+  v_fresh anchor.entries;
+  v_head anchor.entries;
+  v_said anchor.evidence;
+  v_objection text;
+begin
+  select e.* into v_message from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = p.message;
+  v_objection := anchor._objection(p, v_message);
+  if v_objection is not null then
+    return 'reject: ' || v_objection;
+  end if;
+  v_fresh := anchor._as_memory(p, v_message);
+  v_said := anchor._as_evidence(p, v_message, extractor);
+  if exists (
+    select from anchor.evidence as v
+    where v.workspace_id = v_said.workspace_id and v.message = p.message and v.slot is not null
+      and int4range(v.start, v.start + v.length) && int4range(v_said.start, v_said.start + v_said.length)
+      and (v.slot = v_said.slot or v.extractor <> _accept.extractor)
+  ) then
+    return null;
+  end if;
+
+  -- The slot's memory may since have taken another key, or have been forgotten.
+  select e.* into v_head from anchor.entries as e
+  where e.workspace_id = v_said.workspace_id and coalesce(e.forgotten_at >= v_fresh.at, true) and e.id = any (array(
+    select v.memory_id from anchor.evidence as v where v.workspace_id = v_said.workspace_id and v.slot = v_said.slot
+    union
+    select k.id from anchor.entries as k
+    where k.workspace_id = v_said.workspace_id and k.canonical_key = v_fresh.canonical_key and k.audience = v_fresh.audience
+      and k.forgotten_at is null
+  ))
+  order by e.forgotten_at is null, e.confirmed_at desc
+  limit 1;
+
+  if v_head.forgotten_at is not null then
+    return 'reject: forgotten';
+  elsif v_head.id is not null then
+    v_said.action := anchor._revise(v_head, v_fresh, v_said, coalesce(p.ends, false));
+  elsif p.ends is not true then
+    -- The first free id of the slot, so that deriving it again gives the same one.
+    v_fresh.id := v_said.slot;
+    while exists (select from anchor.entries as e where e.workspace_id = v_said.workspace_id and e.id = v_fresh.id) loop
+      v_fresh.id := anchor._digest(v_fresh.id::text);
+    end loop;
+    v_fresh.document_id := nextval('anchor.document_ids');
+    insert into anchor.entries select (v_fresh).*;
+    v_said.action := 'add';
+  end if;
+  if v_said.action is not null then
+    v_said.memory_id := coalesce(v_head.id, v_fresh.id);
+    insert into anchor.evidence select (v_said).* on conflict do nothing;
+  end if;
+  return v_said.action;
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_accept_all.sql
+-- Applies proposals in order and counts the rejected. It holds the workspace alone: a statement then meets neither a
+-- store under the same key nor a forgetting. Returns how many changed something.
+create or replace function anchor._accept_all(proposals anchor._proposal[], extractor text) returns integer
+language plpgsql volatile as $$
+declare
+  v_outcomes text[];
+  v_reasons text[];
+begin
+  if proposals = '{}' then
+    return 0;
+  end if;
+  perform anchor._lock_workspace(true);
+  for i in 1..cardinality(proposals) loop
+    v_outcomes[i] := anchor._accept(proposals[i], extractor);
+  end loop;
+  v_reasons := array(select substr(o, 9) from unnest(v_outcomes) as o where o like 'reject: %');
+  if v_reasons <> '{}' then
+    insert into anchor.activity (kind, count, skips) values ('extraction', 0, anchor._tally(v_reasons, cardinality(v_reasons)));
+  end if;
+  return (select count(*) from unnest(v_outcomes) as o where o in ('add', 'update', 'supersede', 'expire'));
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_as_evidence.sql
+create or replace function anchor._as_evidence(p anchor._proposal, message anchor.entries, extractor text)
+returns anchor.evidence
+language sql stable as $$
+  select jsonb_populate_record(null::anchor.evidence, jsonb_build_object(
+    'workspace_id', message.workspace_id, 'user_id', message.user_id, 'message', message.id, 'said_at', least(message.at, now()),
+    'slot', anchor._digest(message.audience || ' ' || anchor._own_key(p.key, message)), 'extractor', extractor,
+    'start', strpos(message.content, p.quote), 'length', length(p.quote), 'fingerprint', anchor._fingerprint(p.content),
+    'terms', anchor._terms(coalesce(p.value, p.content)), 'negative', p.ends is not true and anchor._is_negative(p.content)
+  ))
+$$;
+
+-- Frozen from sql/functions/65_extraction/_as_memory.sql
+create or replace function anchor._as_memory(p anchor._proposal, message anchor.entries) returns anchor.entries
+language sql stable as $$
+  select jsonb_populate_record(message, jsonb_build_object(
+    'corpus', 'memory', 'derived_from', message.id, 'role', null, 'message_id', null, 'shared', false,
+    'position', 1, 'first_line', 1, 'version', 1, 'at', said.at, 'updated_at', said.at,
+    'importance', 40,  -- below what was stored on purpose
+    'canonical_key', anchor._own_key(p.key, message), 'content', p.content, 'fingerprint', anchor._fingerprint(p.content),
+    'type', p.type, 'dates', coalesce(p.dates, '{}'),
+    'entities', array(select e from unnest(p.entities) as e where strpos(lower(message.content), lower(e)) > 0),
+    -- Other audiences are attributed when shown.
+    'title', case when message.sender is null and message.audience = 'owner' then message.speaker end
+  ))
+  from least(message.at, now()) as said (at)
+$$;
+
+-- Frozen from sql/functions/65_extraction/_begin_extraction.sql
+-- Statements revise each other, so a workspace has one extraction at a time. Other workspaces go on beside it.
+create or replace function anchor._begin_extraction() returns void
+language plpgsql volatile as $$
+begin
+  if not anchor._reads_all() then
+    perform anchor._refuse('forbidden', 'only the owner can derive memories', 'Call it with no caller.');
+  end if;
+  perform pg_advisory_xact_lock(uuid_hash_extended(anchor._scope(), 5));
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_clauses.sql
+-- The clauses that a message asserts in the writer's own voice. Left out: code, quotations, questions, hypotheticals,
+-- reported speech, outbursts, whatever a colon introduces on later lines, and messages that hand over or make up a text.
+create or replace function anchor._clauses(message text) returns setof text
+language sql immutable parallel safe as $$
+  select btrim(clause, E' \t\r,.!')
+  from regexp_matches(
+      regexp_replace(message collate "C", '```(?:[^`]|`(?!``))*(?:```)?|`[^`\n]*`|["“„«][^"“”»]*["“”»]?|(?<!\w)[''‘]\w(?:[^''’\n]|[''’]\w)*[''’](?!\w)'
+        '|(?:^|\n)(?: *>| {4}|\t)[^\n]*|: *\r?\n.*', '"', 'g'),
+      '(?:[^.!?\n]|\.(?=\w)|(?<=\m(?:Dr|Mrs?|Ms|St))\.)+[.!?]*', 'g'
+    ) as sentence,
+    regexp_split_to_table(sentence[1], '(?:; | [-–—] |,? (?:and|but|so) )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)') as clause
+  where length(message) <= 2000
+    and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
+      'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')
+    and sentence[1] !~* ('[?"{}<>=|]|\m(if|unless|would|could|might|maybe|perhaps|suppose|assume|wish|say|says|said|told|thinks?|'
+      'dreamt?|example|ugh|argh|damn|fuck\w*|shit|stupid|yeah right|used to)\M')
+$$;
+
+-- Frozen from sql/functions/65_extraction/_dates_named.sql
+-- The day that a statement names, looking forward from when it was made.
+create or replace function anchor._dates_named(statement text, today date) returns date[]
+language sql immutable parallel safe as $$
+  select array_remove(array[coalesce(
+    (select coalesce(min(lower(d)) filter (where lower(d) >= today), max(lower(d)))
+    from unnest(anchor._calendar_dates(lower(statement), today + 365)) as d
+    where upper(d) - lower(d) = 1),
+    (select min(today + ahead) from generate_series(1, 7) as ahead
+    where statement ~* ('\m(by|before|on|next|this) ' || to_char(today + ahead, 'FMDay') || '\M')),
+    case when statement ~* '\mtomorrow\M' then today + 1 end
+  )], null)
+$$;
+
+-- Frozen from sql/functions/65_extraction/_extract.sql
+-- The extractor that needs no model: what people say outright of themselves. It prefers silence to junk.
+create or replace function anchor._extract(messages uuid[]) returns anchor._proposal[]
+language sql stable as $$
+  with said as materialized (
+    select m.id, m.at, m.document_id, m.position, m.content = lower(m.content) as is_lower_case, c.n, c.clause,
+      regexp_replace(c.clause collate "C", '^(?:(?:oh|ok|okay|well|also|and|actually|anyway|by the way|btw|fyi|hi|hey|no|yes|sorry|please|'
+        'correction|update|(?:good|big) news)[,:]? )*(?:(?:remember|note|keep in mind|don.t forget)(?: that|[:,]) )?', '', 'i') as quote
+    from unnest(messages) as wanted (id),
+      lateral (select m.* from anchor.entries as m where m.workspace_id = anchor._scope() and m.id = wanted.id offset 0) as m,
+      anchor._clauses(case when m.role = 'user' and m.forgotten_at is null and m.content collate "C" ~* (
+        '\m(remember|remind me|keep in mind|don.t forget|call me|is my|my (\w+ ){0,2}\w+(.s name)? (is|are|called|named)|allergic|'
+        'i.?m|(i|we)(.ve|.re)? (\w+ )?(\w+ed|am|live|work|drive|like|love|enjoy|prefer|hate|dislike|can.?t|do|don.?t|no|grew|living|'
+        'need|have|must|sold|bought|paid|sent))\M'
+      ) then m.content end) with ordinality as c (clause, n)
+    where length(c.clause) between 8 and 300
+  ),
+  spelled as materialized (
+    select s.*, s.quote ~* '\m(no longer|any ?more)\M' as is_over, anchor._plain_english(s.quote) as plain,
+      s.clause ~* '\m(remember|keep in mind|don.t forget)(:| that (?!(time|day|night|one|you)\M)|, (?=(i|my|our)\M))'
+        and s.quote <> s.clause as is_asked
+    from said as s
+  ),
+  matched as materialized (
+    select s.*, r.*, regexp_match(s.plain collate "C", r.pattern, 'i') as groups
+    from anchor._rules() as r, spelled as s
+    where s.plain collate "C" ~* r.pattern and (r.key <> 'note:' or s.is_asked)
+  ),
+  valued as (
+    select m.*, case when m.plain ~* '\mis my \w+$' and m.is_name then split_part(m.plain, ' is my ', 1)
+      else m.groups[cardinality(m.groups)] end as value
+    from matched as m
+  ),
+  chosen as (
+    select distinct on (v.id, v.n) v.* from valued as v
+    -- A pronoun points at something that the memory would not hold.
+    where (v.key = 'note:' or coalesce(v.value, '') !~* '\m(it|its|this|that|these|those|them|they|their|you|your|ya|u|him|her|here|there|one|both|some|such|so|much)\M')
+      and (not v.is_name or v.value collate "C" ~ '^(?:the |\d{4} )?(?!I\M)[A-ZÀ-ÞĀ-ž]'
+        or v.is_lower_case and v.key in ('home', 'car') and v.value ~ '^(?!fear|hope|denial|bed|lot)\w+$')
+    order by v.id, v.n, v.rank
+  )
+  select coalesce(array_agg((
+    c.id, c.quote, c.quote,
+    replace(c.key, '\1', replace(lower(coalesce(c.groups[1], '')), ' ', '_')) || case when c.key like '%:' then
+      left(array_to_string(array(select unnest(anchor._terms(c.value)) collate "C" order by 1), '-'), 120) else '' end,
+    coalesce(c.value, ''), c.type,
+    array(select m[1] from regexp_matches(c.value collate "C", '\m(?!I\M)[A-ZÀ-Þ][^\s,.]*(?: (?!I\M)[A-ZÀ-Þ][^\s,.]*)*', 'g') as m),
+    anchor._dates_named(c.quote, (c.at at time zone anchor._time_zone())::date), c.ends or c.is_over and c.key <> 'note:'
+  )::anchor._proposal order by c.at, c.document_id, c.position, c.n), '{}')
+  from chosen as c
+  where c.key not like '%:' or anchor._terms(c.value) <> '{}'
+$$;
+
+-- Frozen from sql/functions/65_extraction/_objection.sql
+-- Why a proposal cannot be believed, or null.
+create or replace function anchor._objection(p anchor._proposal, message anchor.entries) returns text
+language sql stable as $$
+  select case
+    when message.id is null or message.forgotten_at is not null then 'no such message'
+    when message.role is distinct from 'user' then 'not the user''s words'
+    when (length(p.key) between 1 and 150 and length(p.content) <= 1000 and p.content ~ '\S' and length(p.quote) > 3
+      and p.type in ('fact', 'preference', 'identity', 'goal', 'task', 'decision', 'episode')) is not true then 'malformed'
+    when strpos(message.content, p.quote) = 0 then 'quote not in the message'
+    when p.content = p.quote then null
+    -- A rewording must keep to the quote, and bring in no name or number.
+    when not anchor._terms(p.content) && anchor._terms(p.quote)
+      or not anchor._names(regexp_replace(p.content, '^\W*\w+', '')) <@ anchor._terms(concat_ws(' ', message.content, message.speaker, 'user'))
+      then 'not borne out by the quote'
+  end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_own_key.sql
+-- Where several people speak to one audience, each has keys of their own.
+create or replace function anchor._own_key(key text, message anchor.entries) returns text
+language sql immutable parallel safe as $$
+  select key || coalesce('@' || left(case
+    when message.sender is null or message.sender = 'unknown:sender' then message.speaker
+    when strpos(message.audience, 'group:') > 0 then message.sender
+  end, 100), '')
+$$;
+
+-- Frozen from sql/functions/65_extraction/_plain_english.sql
+-- A clause without contractions or the adverbs that change nothing. "No longer" goes too: the caller has noted it.
+create or replace function anchor._plain_english(clause text) returns text
+language sql immutable parallel safe as $$
+  select regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(
+    translate(clause collate "C", '’', chr(39)),
+    '^i''?m\M', 'I am', 'i'), '^we''re\M', 'We are', 'i'), '^(i|we)''ve\M', '\1 have', 'i'),
+    '\mdon''?t\M', 'do not', 'i'), '\mcan''?t\M', 'cannot', 'i'),
+    ' (do )?not\M(?=.* any ?more$)', '', 'i'),
+    ' (no longer|now|just|really|also|still|recently|finally|currently|actually|absolutely|already)\M(?= )'
+    '|(,? (now|these days|nowadays|too|as well|a lot|any ?more|again|by the way|today|yesterday|this morning|last (week|month|year)))+$',
+    '', 'gi')
+$$;
+
+-- Frozen from sql/functions/65_extraction/_reconcile.sql
+-- Relates explicit memories to some messages: a store gets its turn as evidence, and a derived memory that it doubles
+-- becomes its earlier version. Later statements on that matter then revise the explicit one.
+create or replace function anchor._reconcile(messages uuid[]) returns void
+language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_documents integer[];
+  v_since timestamptz;
+  v_derived anchor.entries;
+  v_twin anchor.entries;
+begin
+  select array_agg(distinct e.document_id), min(e.at) - interval '1 hour' into v_documents, v_since
+  from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (messages);
+
+  for v_derived in
+    select e.* from anchor.entries as e
+    where e.workspace_id = v_workspace and e.derived_from is not null and e.forgotten_at is null and e.expires_at is null
+      and e.id = any (array(
+        select v.memory_id
+        from anchor.entries as m join anchor.evidence as v on v.workspace_id = m.workspace_id and v.message = m.id
+        where m.workspace_id = v_workspace and m.document_id = any (v_documents) and m.at >= v_since
+      ))
+  loop
+    continue when anchor._twin(v_derived) is null;
+    perform anchor._lock_workspace(true);
+    select e.* into v_twin from anchor.entries as e
+    where e.workspace_id = v_workspace and e.id = (select anchor._twin(v_derived));
+    update anchor.entries as e
+    set corpus = 'history', head_id = v_twin.id, expires_at = greatest(e.at, v_twin.at), canonical_key = null, pinned = false
+    where e.workspace_id = v_workspace and e.id = v_derived.id and e.version = v_derived.version and e.forgotten_at is null
+      and not e.shared and v_twin.id is not null;
+    continue when not found;
+    update anchor.entries as e set head_id = v_twin.id where e.workspace_id = v_workspace and e.head_id = v_derived.id;
+    update anchor.entries as e set pinned = true where e.workspace_id = v_workspace and e.id = v_twin.id and v_derived.pinned;
+    delete from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = v_twin.id and v.slot is null
+      and v.message in (select d.message from anchor.evidence as d where d.workspace_id = v_workspace and d.memory_id = v_derived.id);
+    update anchor.evidence as v set memory_id = v_twin.id where v.workspace_id = v_workspace and v.memory_id = v_derived.id;
+  end loop;
+
+  insert into anchor.evidence (message, memory_id, fingerprint, said_at, start, length, action, extractor)
+  select m.id, t.entry_id, t.fingerprint, m.at, 1, length(m.content), 'store', 'store'
+  from anchor.documents as d
+  join anchor.turns as t on t.workspace_id = d.workspace_id and t.path = d.path and t.at >= v_since and t.fingerprint is not null
+  cross join anchor._turn_messages(t) as turn (id)
+  cross join lateral (select m.* from anchor.entries as m where m.workspace_id = v_workspace and m.id = turn.id offset 0) as m
+  where d.workspace_id = v_workspace and d.document_id = any (v_documents) and m.role = 'user' and m.forgotten_at is null
+    and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.message = m.id and v.memory_id = t.entry_id)
+  on conflict do nothing;
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_retract.sql
+-- Clears the way for a rebuild. A memory whose evidence the messages no longer give, or that was deleted by hand, goes
+-- whole, to be derived again from what remains. One that a person has touched only loses that evidence.
+create or replace function anchor._retract(messages uuid[], proposals anchor._proposal[]) returns integer
+language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_stale uuid[];
+  v_untouched uuid[];
+begin
+  with unsupported as materialized (
+    select v.message, v.slot, v.start, v.fingerprint from anchor.evidence as v
+    where v.workspace_id = v_workspace and v.extractor = 'rules' and v.message = any (messages)
+    except
+    select v.message, v.slot, v.start, v.fingerprint
+    from unnest(proposals) as p,
+      lateral (select m from anchor.entries as m where m.workspace_id = v_workspace and m.id = p.message offset 0) as said,
+      anchor._as_evidence(p, said.m, 'rules') as v
+  ),
+  dropped as (
+    delete from anchor.evidence as v using unsupported as u
+    where v.workspace_id = v_workspace and (v.message, v.slot, v.start) = (u.message, u.slot, u.start)
+      and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id and e.forgotten_at is not null)
+    returning v.memory_id
+  )
+  select array_agg(d.memory_id) into v_stale from dropped as d;
+
+  v_untouched := array(
+    select head.id from anchor.entries as head
+    where head.workspace_id = v_workspace and head.id = any (v_stale)
+      and not exists (
+        select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.shared
+          or e.importance <> 40 or head.tags <> '{}'
+      )
+      and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id and v.extractor <> 'rules')
+  );
+  delete from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (v_untouched);
+  delete from anchor.evidence as v
+  where v.workspace_id = v_workspace and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id);
+  return cardinality(v_untouched);
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_rules.sql
+-- The extractor's English. A pattern must match a whole clause, as anchor._extract spells it; its last group is the
+-- value. A key that ends in a colon takes the value's terms, so many of its kind may hold. Any other key holds one.
+create or replace function anchor._rules()
+returns table (rank bigint, type text, key text, is_name boolean, ends boolean, pattern text)
+language sql immutable parallel safe as $$
+  select row_number() over (), r.type, r.key, r.is_name, r.ends, '^' || replace(replace(replace(r.pattern,
+    'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat)'),
+    'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
+    'WHEN', '(?: (?:by|before|on|next|this|at|tomorrow|tonight)\M.*)?') || '$'
+  from (values
+    ('identity', 'name', true, false, '(?:my name is|call me) NAME'),
+    ('identity', 'home', true, false,
+      '(?:i|we) (?:live in|(?:am|are) (?:living|based) in|(?:have )?(?:moved|relocated) (?:back )?(?:from [^,]+ )?to) NAME'),
+    ('identity', 'origin', true, false, 'i (?:am (?:originally )?from|grew up in) NAME'),
+    ('identity', 'employer', true, false, 'i (?:work|am working|(?:have )?started (?:working|a (?:new )?job)) (?:at|for) NAME'),
+    ('identity', 'job', false, false, 'i (?:work as an? |am an? (?=(?:\w+ ){0,2}(?:teacher|nurse|doctor|engineer|developer|designer|'
+      'lawyer|student|writer|manager|scientist|accountant|chef|electrician|architect)$))([\w -]{3,40})'),
+    ('identity', 'age', false, false, 'i am (\d\d?) years old'),
+    ('identity', 'diet', false, false, 'i am (?:an? )?(vegetarian|vegan|pescatarian)'),
+    ('identity', 'trait:', false, false, 'i am ((?:left|right).handed|diabetic|colou?r.?blind|deaf|dyslexic|co?eliac|\w+.intolerant)'),
+    ('identity', 'allergy:', false, false, 'i am (?:severely |very )?allergic to ([\w ,-]{3,60})'),
+    ('identity', '\1', false, false, 'my (?:new )?(birthday|email|phone number|address|time ?zone|blood type|pronouns|shoe size)'
+      '(?: address)? (?:is|are) ((?=.*[\d@/])\S.{0,60})'),
+    ('fact', 'car', true, false, 'i drive an? (?:(?:new|used|red|blue|green|black|white|grey|gray|silver) )*NAME'),
+    ('fact', 'car', false, true, 'i (?:have )?sold (?:my|the) (?:car|(\w+))'),
+    ('fact', '\1:', true, false, '(?:my|our|i have an?|we have an?) KIN(?:''s name is|(?: is)? (?:called|named)) NAME'),
+    ('fact', '\1:', true, false, '(?=.* is my )(?:\S+ ){1,2}is my KIN'),
+    ('preference', 'favorite_\1', false, false, 'my favou?rite (?!(?:part|thing|one|way|moment|memory)\M)(\w+) is ([^,]{2,50})'),
+    ('preference', 'taste:', false, false, 'i (?:do not like|cannot stand|like|love|enjoy|prefer|hate|dislike) '
+      '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
+    ('goal', 'goal:', false, false, 'my (?:main )?goal is to ([^,]+ [^,]+)'),
+    ('decision', 'decision:', false, false, '(?:we (?:have )?|i have )decided (?:to|on|against|not to|that) (\S+ .+)'),
+    ('task', 'task:', false, false, '(?:remind me to |i (?:need to|have to|must) (?=(?:renew|book|buy|call|pay|send|file|return|'
+      'pick up|cancel|submit|order|email|sign)\M))(\S+(?: (?!(?:by|before|on|next|this|at|tomorrow|tonight)\M)[^ ,]+){1,6})WHEN'),
+    ('task', 'task:', false, true, 'i (?:have )?((?:\w+ed|bought|paid|sent)(?: [^ ,]+){1,6})'),
+    ('fact', 'note:', false, false, '(\S+ \S+ .+)')
+  ) as r (type, key, is_name, ends, pattern)
+$$;
+
+-- Frozen from sql/functions/65_extraction/_twin.sql
+-- The explicit memory that says what a derived one says and no more. One stored within minutes may be the agent's own
+-- wording of it, so it may have a few other words, provided that they are not about something else in the message.
+create or replace function anchor._twin(derived anchor.entries) returns uuid
+language sql stable as $$
+  with said as materialized (
+    select v.terms, v.negative, anchor._terms(m.content) as in_message,
+      anchor._terms(concat_ws(' ', derived.title, derived.content, 'user owner')) as own
+    from anchor.evidence as v, lateral (
+      select m.content from anchor.entries as m where m.workspace_id = v.workspace_id and m.id = v.message offset 0
+    ) as m
+    where v.workspace_id = derived.workspace_id and v.memory_id = derived.id and v.message = derived.derived_from and v.terms <> '{}'
+  )
+  select e.id
+  from said as s, anchor._entries_with_terms(s.terms, cardinality(s.terms), '{memory}') as found,
+    lateral (
+      select e.* from anchor.entries as e
+      where e.workspace_id = derived.workspace_id and e.document_id = found.document_id and e.position = found.position
+        and e.derived_from is null and e.expires_at is null and e.audience = derived.audience and length(e.content) <= 300
+        and (e.from_owner and derived.from_owner or e.sender = derived.sender)
+      offset 0
+    ) as e,
+    anchor._terms(e.content) as its (terms),
+    lateral (select array(select unnest(its.terms) except select unnest(s.own))) as other (terms)
+  where anchor._is_negative(e.content) = s.negative and its.terms @> s.terms and case
+    when e.confirmed_at between derived.at - interval '1 minute' and derived.confirmed_at + interval '10 minutes'
+      then cardinality(other.terms) <= 3 and not other.terms && s.in_message
+    else other.terms = '{}' and derived.title is null and its.terms @> anchor._terms(derived.content)
+  end
+  order by e.confirmed_at desc
+  limit 1
+$$;
+
+-- Frozen from sql/functions/65_extraction/_unread.sql
+-- An extractor's queue: the sessions that have messages after the position that it has reached.
+create or replace function anchor._unread(extractor text)
+returns table (document_id integer, "position" integer, entry_count integer, leased_until timestamptz)
+language sql stable as $$
+  select d.document_id, coalesce(x.position, 0), d.entry_count, x.leased_until
+  from anchor.documents as d
+  left join lateral (
+    select x.* from anchor.extraction as x
+    where x.workspace_id = d.workspace_id and x.extractor = _unread.extractor and x.document_id = d.document_id
+    offset 0
+  ) as x on true
+  where d.workspace_id = anchor._scope() and d.session is not null and d.entry_count > coalesce(x.position, 0)
+$$;
+
+-- Frozen from sql/functions/65_extraction/claim_messages.sql
+create or replace function anchor.claim_messages(
+  daily_tokens integer, out document integer, out through integer, out messages jsonb, out keys text[], out capped boolean
+)
+language plpgsql volatile set search_path = '' set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_after integer;
+  v_audience text;
+begin
+  perform anchor._begin_extraction();
+  select coalesce(sum(a.count), 0) >= daily_tokens into capped from anchor.activity as a
+  where a.workspace_id = v_workspace and a.kind = 'extraction' and a.at > now() - interval '24 hours';
+  -- The newest session first, so that a backlog does not hold up today's talk. One that failed goes last.
+  select u.document_id, u.position into document, v_after from anchor._unread('model') as u
+  where not capped and coalesce(u.leased_until <= now(), true)
+  order by u.leased_until nulls first, u.document_id desc
+  limit 1;
+  if not found then
+    return;
+  end if;
+  insert into anchor.extraction (extractor, document_id, leased_until) values ('model', document, now() + interval '5 minutes')
+  on conflict (workspace_id, extractor, document_id) do update set leased_until = excluded.leased_until;
+
+  -- One audience's words to a prompt, so that the model cannot put one person's secret into another's memory.
+  with waiting as (
+    select e.*, left(e.content, 4000) as text, e.role = 'user' and e.forgotten_at is null as is_read
+    from anchor.entries as e
+    where e.workspace_id = v_workspace and e.document_id = document and e.position between v_after + 1 and v_after + 40
+  ),
+  measured as (
+    select w.*, coalesce(sum(length(w.text)) filter (where w.is_read) over so_far, 0) <= 8000
+      and bool_and(w.audience = (select f.audience from waiting as f order by f.position limit 1)) over so_far as fits
+    from waiting as w
+    window so_far as (order by w.position)
+  )
+  select coalesce(max(m.position), v_after + 1), min(m.audience), coalesce(jsonb_agg(jsonb_build_object(
+    'id', m.id, 'speaker', m.speaker, 'date', (m.at at time zone anchor._time_zone())::date, 'text', m.text
+  ) order by m.position) filter (where m.is_read), '[]')
+  into through, v_audience, messages
+  from measured as m
+  where m.fits;
+
+  keys := array(
+    select split_part(v.canonical_key, '@', 1) from anchor._visible as v
+    where v.corpus = 'memory' and v.audience = v_audience and v.canonical_key is not null
+    order by v.updated_at desc limit 50
+  );
+end
+$$;
+
+comment on function anchor.claim_messages is
+'Leases the next messages of one session to a model for five minutes, with the keys in use. It gives no document when
+none waits, or when daily_tokens were spent in the last 24 hours. Answer with propose.';
+
+-- Frozen from sql/functions/65_extraction/derive.sql
+create or replace function anchor.derive(most integer default 500, out messages integer, out changed integer)
+language plpgsql volatile
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off as $$
+declare
+  v_ids uuid[];
+begin
+  perform anchor._begin_extraction();
+  with batch as materialized (
+    select e.id, e.document_id, e.position
+    from (select u.* from anchor._unread('rules') as u order by u.document_id limit most) as u, lateral (
+      select e.id, e.document_id, e.position from anchor.entries as e
+      where e.workspace_id = anchor._workspace() and e.document_id = u.document_id and e.position > u.position
+      order by e.position limit most
+    ) as e
+    limit most
+  ),
+  reached as (
+    insert into anchor.extraction (extractor, document_id, position)
+    select 'rules', b.document_id, max(b.position) from batch as b group by b.document_id
+    on conflict (workspace_id, extractor, document_id) do update set position = excluded.position
+  )
+  select count(*), array_agg(b.id) into messages, v_ids from batch as b;
+  changed := 0;
+  if messages > 0 then
+    changed := anchor._accept_all(anchor._extract(v_ids), 'rules');
+    perform anchor._reconcile(v_ids);
+  end if;
+end
+$$;
+
+comment on function anchor.derive is
+'Derives memories, with no model, from the next messages that wait. The adapter calls it behind each capture; in psql,
+call it until it has read fewer messages than most.';
+
+-- Frozen from sql/functions/65_extraction/propose.sql
+create or replace function anchor.propose(
+  proposals jsonb, document integer default null, through integer default null, tokens integer default 0,
+  failures jsonb default '{}', out changed integer
+)
+language plpgsql volatile
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off as $$
+declare
+  v_proposals anchor._proposal[] := array(select p from jsonb_populate_recordset(null::anchor._proposal, proposals) as p);
+begin
+  perform anchor._begin_extraction();
+  changed := anchor._accept_all(v_proposals, 'model');
+  perform anchor._reconcile(array(select p.message from unnest(v_proposals) as p)) where changed > 0;
+  update anchor.extraction as x
+  set position = greatest(x.position, through), leased_until = case when through is null then now() end
+  where x.workspace_id = anchor._workspace() and x.extractor = 'model' and x.document_id = document;
+  insert into anchor.activity (kind, count, skips) select 'extraction', tokens, failures where tokens > 0 or failures <> '{}';
+end
+$$;
+
+comment on function anchor.propose is
+'Offers memories, each {message, quote, content, key, type, entities?, dates?, ends?}. One is accepted only if its quote
+is in that live message, and is otherwise counted as rejected. document and through end a lease from claim_messages;
+with no through, its messages wait on. failures counts, by reason, what never became a proposal.';
+
+-- Frozen from sql/functions/65_extraction/rebuild.sql
+create or replace function anchor.rebuild(out messages integer, out memories integer, out added integer, out removed integer)
+language plpgsql volatile
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+  v_ids uuid[];
+  v_proposals anchor._proposal[];
+begin
+  perform anchor._begin_extraction();
+  v_ids := array(
+    select e.id from anchor.entries as e where e.workspace_id = v_workspace and e.corpus = 'sessions' and e.forgotten_at is null
+  );
+  -- Reading takes the time, and writers need not wait for it.
+  v_proposals := anchor._extract(v_ids);
+  perform anchor._lock_workspace(true);
+  removed := anchor._retract(v_ids, v_proposals);
+  added := anchor._accept_all(v_proposals, 'rules');
+  perform anchor._reconcile(v_ids);
+  messages := cardinality(v_ids);
+  select count(*) into memories from anchor._visible as v where v.corpus = 'memory' and v.derived_from is not null;
+end
+$$;
+
+comment on function anchor.rebuild is
+'Reads every message again and, in one transaction, brings the derived memories in line: what is missing is added, and
+what no message says any more is removed. Explicit memories, edits, pins, ids and forgettings stay, as do a model''s
+memories, which are not bought twice.';
+
 -- Frozen from sql/functions/70_forgetting/_claims.sql
 -- The sentences of the nth of some texts as sets of search terms, without the words that only frame a fact.
 create or replace function anchor._claims(texts text[])
@@ -4417,9 +5161,12 @@ begin
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
   update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = act.workspace_id and a.entry_id = any (v_changed || v_heads) and (a.before ? 'content' or a.after ? 'content')
-    and (a.entry_id = any (v_changed)
-      or array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts);
+  where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
+    a.entry_id = any (v_changed)
+    or a.entry_id = any (v_heads) and array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts
+    -- A rebuild may have removed the memory itself.
+    or (a.before ->> 'derived_from')::uuid = any (v_changed) or (a.after ->> 'derived_from')::uuid = any (v_changed)
+  );
   return v_changed;
 end
 $$;
@@ -4833,6 +5580,8 @@ begin
   )
   select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
+  -- Extraction passes by a message that is forgotten when it arrives.
+  perform anchor._accept_all(anchor._extract(v_ids), 'rules');
 exception when unique_violation then
   perform anchor._refuse('conflict', 'a newer memory has taken its canonical key', 'Forget the newer one first.');
 end
@@ -5001,7 +5750,13 @@ snapshot_chars is given, the memories in a MEMORY.md of that size. types names c
 -- Frozen from sql/functions/90_status/_queues.sql
 create or replace function anchor._queues() returns jsonb
 language sql stable as $$
-  select jsonb_strip_nulls(jsonb_build_object('embedding', min(waiting.count)))
+  select jsonb_strip_nulls(jsonb_build_object('embedding', min(waiting.count),
+    'extraction', (select sum(u.entry_count - u.position) from anchor._unread('rules') as u),
+    'model', (
+      select sum(u.entry_count - u.position) from anchor._unread('model') as u
+      where exists (select from anchor.extraction as x where x.workspace_id = anchor._scope() and x.extractor = 'model')
+    )
+  ))
   from anchor.vector_spaces as s, lateral (
     select count(*) from anchor.vector_queue as q where q.workspace_id = s.workspace_id and q.space = s.space
   ) as waiting
@@ -5011,7 +5766,7 @@ $$;
 -- Frozen from sql/functions/90_status/memory_status.sql
 create or replace function anchor.memory_status(
   out counts jsonb, out last_capture_at timestamptz, out last_recall_at timestamptz, out last_injection_at timestamptz,
-  out skips jsonb, out queues jsonb, out warnings text[]
+  out skips jsonb, out rejected jsonb, out queues jsonb, out warnings text[]
 )
 language plpgsql stable set search_path = '' set jit = off as $$
 declare
@@ -5022,7 +5777,7 @@ begin
   select jsonb_build_object('memory', 0, 'sessions', 0, 'daily', 0, 'wiki', 0) || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
   into counts
   from (select v.corpus, count(*) from anchor._visible as v group by v.corpus) as c;
-  select '{}', '{}', '{}' into skips, queues, warnings;
+  select '{}', '{}', '{}', '{}' into skips, rejected, queues, warnings;
   -- Activity tells when the owner talks, so nobody else sees it.
   if not anchor._reads_all() then
     return;
@@ -5035,12 +5790,14 @@ begin
   from anchor.activity as a
   where a.workspace_id = v_workspace;
 
-  select coalesce(jsonb_object_agg(s.reason, s.count), '{}') into skips
+  select coalesce(jsonb_object_agg(s.reason, s.count) filter (where s.kind = 'capture'), '{}'),
+    coalesce(jsonb_object_agg(s.reason, s.count) filter (where s.kind = 'extraction'), '{}')
+  into skips, rejected
   from (
-    select skip.key as reason, sum(skip.value::integer) as count
+    select a.kind, skip.key as reason, sum(skip.value::integer) as count
     from anchor.activity as a, jsonb_each_text(a.skips) as skip
-    where a.workspace_id = v_workspace and a.kind = 'capture'
-    group by skip.key
+    where a.workspace_id = v_workspace and a.kind = any ('{capture,extraction}')
+    group by a.kind, skip.key
   ) as s;
 
   select count(*) into v_uncaptured from anchor.activity as a
@@ -5056,7 +5813,7 @@ end
 $$;
 
 comment on function anchor.memory_status is
-'Counts by corpus and, for the owner: the last capture, recall and injection, the skips of the last 90 days by reason,
+'Counts by corpus and, for the owner: the last capture, recall and injection, the skips and rejected proposals of the last 90 days,
 queue depths, and warnings with their cure.';
 
 -- Frozen from sql/functions/90_status/record_recalls.sql
@@ -5064,7 +5821,7 @@ create or replace function anchor.record_recalls(recalls jsonb, out recorded int
 language sql volatile set search_path = '' as $$
   with expired as (
     delete from anchor.activity as a
-    where a.workspace_id = anchor._scope() and a.kind = any ('{capture,recall}') and a.at < now() - interval '90 days'
+    where a.workspace_id = anchor._scope() and a.kind = any ('{capture,recall,extraction}') and a.at < now() - interval '90 days'
   ),
   added as (
     insert into anchor.activity (workspace_id, kind, at, count)

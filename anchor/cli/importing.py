@@ -63,6 +63,7 @@ def import_files(
         remark(line)
     context.show(report.wire(), _summary)
     if report.stored:
+        context.memory.by_words().sync()  # derives memories from the new messages
         embed_if_quick(context.memory)
     if report.problems or not report.files:
         sys.exit(1)

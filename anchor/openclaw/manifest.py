@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 PLUGIN_DIR = Path(__file__).with_name("plugin")
 
-_SECRETS = ("databaseUrl", "embeddingsKey", "postgres.password")
+_SECRETS = ("databaseUrl", "embeddingsKey", "llmKey", "postgres.password")
 # Anchor checks these itself, with a better message, and the model pays for every word of a schema.
 _NOT_FOR_THE_MODEL = {
     "default",

@@ -46,6 +46,16 @@ class Options(_Section):
     """The model to ask that endpoint for."""
     embeddings_key: str | None = Field(None, repr=False)
     """That endpoint's API key."""
+    llm_url: str | None = None
+    """An OpenAI-compatible endpoint whose model derives memories beside the built-in rules."""
+    llm_model: str | None = None
+    """The model to ask there."""
+    llm_key: str | None = Field(None, repr=False)
+    """Its API key."""
+    llm_daily_tokens: int | None = Field(None, ge=0)
+    """What a workspace may spend there in 24 hours: 200,000 by default."""
+    bank_mission: str | None = Field(None, max_length=2000)
+    """Tells that model what is worth remembering."""
     bank_id: str | None = Field(None, min_length=1)
     """A name for the memory, to share it between agents and machines. Unset, each workspace has its own."""
     bank_id_prefix: str | None = Field(None, min_length=1)
@@ -118,6 +128,7 @@ class Options(_Section):
         return {"user": user, "workspace": workspace}
 
     def connect(self, workspace_dir: Path) -> "Memory":
+        from anchor.extraction.model import configured_model
         from anchor.memory import connect
         from anchor.semantic.config import named_embedder
 
@@ -131,4 +142,5 @@ class Options(_Section):
             user=scope["user"],
             workspace=scope["workspace"],
             embeddings=embeddings,
+            llm=configured_model(self.model_dump(by_alias=True)),
         )

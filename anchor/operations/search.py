@@ -21,6 +21,8 @@ class SearchInput(Input):
     tag: Name | None = None
     speaker: Name | None = None
     session: Name | None = None
+    include_history: bool | None = Field(None, description="Add memories that no longer hold.")
+    as_of: Moment | None = Field(None, description="What held at this time.")
     explain: bool | None = Field(None, description="Give each signal's share of the score.")
 
 
@@ -30,7 +32,7 @@ class Hit(Output):
     end_line: int
     score: float
     snippet: str
-    corpus: Corpus
+    corpus: Literal[Corpus, "history"]
     citation: str
     id: str
     message_id: str | None = None

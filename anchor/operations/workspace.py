@@ -24,6 +24,7 @@ class Status(Output):
     last_recall_at: datetime | None
     last_injection_at: datetime | None
     skips: dict[str, int]
+    rejected: dict[str, int] = Field(description="Proposed memories that were turned down, by reason.")
     queues: dict[str, int]
     semantic: SemanticStatus = Field(default_factory=SemanticStatus)
     warnings: list[str]

@@ -86,7 +86,10 @@ class Semantic:
         earlier = self._facts(workspace).problem
         facts, status = self._facts(workspace, fresh=True), {"model": self._name}
         if not facts.pgvector:
-            return {"state": "off", "detail": "Search by meaning needs pgvector 0.8: create extension vector;"}
+            return {
+                "state": "off",
+                "detail": "Search by meaning needs pgvector 0.8: create extension vector;",
+            }
         if at_hand := self._model.embedder.is_at_hand():
             self._model.embed_query("Is it working?")
         facts.problem = earlier if facts.waiting else None

@@ -6,7 +6,7 @@ create table anchor.activity (
   kind text not null,
   skips jsonb not null default '{}'
 );
-comment on table anchor.activity is 'A row for each capture (messages stored) and each recall (lines injected). It holds no text.';
+comment on table anchor.activity is 'A row for each capture (messages stored), recall (lines injected) and extraction (tokens spent). It holds no text.';
 
 create index activity_by_time on anchor.activity (workspace_id, kind, at);
 

@@ -7,7 +7,7 @@ comment on type anchor.hit is 'A search result. With explain, signals holds each
 -- What a search is limited to. Null allows all.
 create type anchor._filters as (
   corpora text[], since timestamptz, until timestamptz, kinds text[], tag text, speaker text, documents integer[],
-  live_document integer, live_since timestamptz
+  live_document integer, live_since timestamptz, history boolean, as_of timestamptz
 );
 
 create type anchor._weights as (

@@ -4,7 +4,9 @@ create or replace function anchor._keep_version(earlier anchor.entries, until ti
 language plpgsql volatile as $$
 begin
   earlier.head_id := coalesce(earlier.head_id, earlier.id);
-  earlier.id := anchor._digest(concat(earlier.head_id, earlier.version, extract(epoch from earlier.at), earlier.content));
+  earlier.id := anchor._digest(concat(
+    earlier.head_id, earlier.version, extract(epoch from earlier.at), extract(epoch from until), earlier.content
+  ));
   earlier.at := case when earlier.corpus in ('memory', 'history') then earlier.at else earlier.updated_at end;
   earlier.expires_at := least(earlier.expires_at, until);
   earlier.tags := array_remove(earlier.tags || earlier.canonical_key, null);

@@ -27,15 +27,16 @@ begin
   shown as (
     select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
       r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
-      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width
+      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width,
+      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated, row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
   )
-  select round(h.score * 10000) / 10000,
+  select round(h.score * case when h.outdated is null then 10000 else 5000 end) / 10000,
     anchor._attributed(anchor._body(left(h.title, 200), case
       when h.length <= h.width and octet_length(h.content) <= 800 then h.content
       else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
-    end), h.audience, h.from_owner, h.speaker, h.sender),
+    end), h.audience, h.from_owner, h.speaker, h.sender) || coalesce(h.outdated, ''),
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
     h.id, h.message_id, h.role, h.speaker,
     case when explain then (
@@ -43,6 +44,7 @@ begin
       from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
-  from shown as h;
+  from shown as h
+  order by 1 desc, h.place;
 end
 $$;

@@ -1,7 +1,8 @@
 create or replace function anchor.memory_search(
   query text, corpus text default 'memory', max_results integer default 10, min_score double precision default 0,
   since timestamptz default null, until timestamptz default null, type text default null, tag text default null,
-  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null
+  speaker text default null, session text default null, explain boolean default false, embedding jsonb default null,
+  include_history boolean default false, as_of timestamptz default null
 ) returns setof anchor.hit
 -- The settings pin plans that need no statistics and are made once a connection.
 language plpgsql stable
@@ -28,6 +29,11 @@ begin
   elsif min_score not between 0 and 1 then
     perform anchor._refuse('invalid_input', format('min_score is %s', min_score), 'Use 0 to 1.');
   end if;
+  if corpus in ('memory', 'all') and (include_history or as_of is not null) then
+    v_filters.corpora := v_filters.corpora || '{history}';
+  end if;
+  v_filters.history := include_history;
+  v_filters.as_of := as_of;
   v_filters.since := since;
   v_filters.until := until;
   v_filters.kinds := case when type is not null then array[type] end;
@@ -50,4 +56,5 @@ comment on function anchor.memory_search is
 'Finds what answers a question, best first. Any word may match, in any language, and dates in the question count.
 corpus is memory (with the daily notes), sessions, daily, wiki or all. Scores run from 0 to 1. since and until
 (exclusive), type, tag, speaker and session narrow the search; explain gives each signal''s share of the score.
+include_history adds superseded and expired memories; as_of gives what held at a time.
   select score, snippet, citation from anchor.memory_search(''what do I drive?'');';

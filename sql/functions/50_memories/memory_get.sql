@@ -35,6 +35,13 @@ begin
   elsif exists (select from anchor._visible as v where v.document_id = v_document) then
     select array_agg(n.number), array_agg(n.line) into v_numbers, v_lines
     from anchor._numbered_lines(v_document, "from", line_count + 1) as n;
+  elsif exists (select from anchor._records as r where r.document_id = v_document and r.status = 'superseded') then
+    select anchor._lines(
+      anchor._attributed(anchor._body(r.title, r.content), r.audience, r.from_owner, r.speaker, r.sender)
+      || coalesce(anchor._outdated(r.id, r.expires_at, null, null), '')
+    ) into v_lines from anchor._readable as r where r.document_id = v_document;
+    v_numbers := array(select generate_series("from", cardinality(v_lines)));
+    v_lines := v_lines["from":];
   else
     select 'not_found', '', 0, false into status, text, lines, truncated;
     return;

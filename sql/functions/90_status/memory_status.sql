@@ -1,6 +1,6 @@
 create or replace function anchor.memory_status(
   out counts jsonb, out last_capture_at timestamptz, out last_recall_at timestamptz, out last_injection_at timestamptz,
-  out skips jsonb, out queues jsonb, out warnings text[]
+  out skips jsonb, out rejected jsonb, out queues jsonb, out warnings text[]
 )
 language plpgsql stable set search_path = '' set jit = off as $$
 declare
@@ -11,7 +11,7 @@ begin
   select jsonb_build_object('memory', 0, 'sessions', 0, 'daily', 0, 'wiki', 0) || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
   into counts
   from (select v.corpus, count(*) from anchor._visible as v group by v.corpus) as c;
-  select '{}', '{}', '{}' into skips, queues, warnings;
+  select '{}', '{}', '{}', '{}' into skips, rejected, queues, warnings;
   -- Activity tells when the owner talks, so nobody else sees it.
   if not anchor._reads_all() then
     return;
@@ -24,12 +24,14 @@ begin
   from anchor.activity as a
   where a.workspace_id = v_workspace;
 
-  select coalesce(jsonb_object_agg(s.reason, s.count), '{}') into skips
+  select coalesce(jsonb_object_agg(s.reason, s.count) filter (where s.kind = 'capture'), '{}'),
+    coalesce(jsonb_object_agg(s.reason, s.count) filter (where s.kind = 'extraction'), '{}')
+  into skips, rejected
   from (
-    select skip.key as reason, sum(skip.value::integer) as count
+    select a.kind, skip.key as reason, sum(skip.value::integer) as count
     from anchor.activity as a, jsonb_each_text(a.skips) as skip
-    where a.workspace_id = v_workspace and a.kind = 'capture'
-    group by skip.key
+    where a.workspace_id = v_workspace and a.kind = any ('{capture,extraction}')
+    group by a.kind, skip.key
   ) as s;
 
   select count(*) into v_uncaptured from anchor.activity as a
@@ -45,5 +47,5 @@ end
 $$;
 
 comment on function anchor.memory_status is
-'Counts by corpus and, for the owner: the last capture, recall and injection, the skips of the last 90 days by reason,
+'Counts by corpus and, for the owner: the last capture, recall and injection, the skips and rejected proposals of the last 90 days,
 queue depths, and warnings with their cure.';

@@ -2,7 +2,7 @@ create or replace function anchor.record_recalls(recalls jsonb, out recorded int
 language sql volatile set search_path = '' as $$
   with expired as (
     delete from anchor.activity as a
-    where a.workspace_id = anchor._scope() and a.kind = any ('{capture,recall}') and a.at < now() - interval '90 days'
+    where a.workspace_id = anchor._scope() and a.kind = any ('{capture,recall,extraction}') and a.at < now() - interval '90 days'
   ),
   added as (
     insert into anchor.activity (workspace_id, kind, at, count)

@@ -1,0 +1,1 @@
+"""Deriving memories from messages, behind the write."""
