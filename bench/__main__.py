@@ -9,13 +9,14 @@ import click
 from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
-from bench import corpus, footprint, generated, latency, ranking, report, scale, server, writes
+from bench import corpus, footprint, gate, generated, latency, ranking, report, scale, server, writes
 from bench.lab import Lab, Sizes
 from bench.measures import Figure
 
 PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "crowd": scale.measure_crowd,
     "ranking": ranking.measure,
+    "gate": gate.measure,
     "latency": latency.measure,
     "pruning": latency.measure_pruning,
     "turns": writes.measure_turns,

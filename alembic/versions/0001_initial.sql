@@ -411,7 +411,7 @@ create type anchor._filters as (
 create type anchor._weights as (
   words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8,
+  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
   postings float8, probes float8, candidates float8, dens float8, str float8, leads float8
 );
 
@@ -3034,7 +3034,7 @@ language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
     "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
     "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
-    "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28,
+    "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28, "gate": 1,
     "postings": 3000, "probes": 12000, "candidates": 60, "dens": 1, "str": 1, "leads": 0.33
   }' || case when with_meaning then '{
     "words": 1.0, "phrase": 0.5, "question": 0.8, "earlier": 0.5, "reply": 0.4, "session": 1.8, "meaning": 0.55, "nearby": 0.45
@@ -5620,19 +5620,19 @@ begin
   v_weights.chatter := 0.4;
   v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
 
-  v_needed := case
+  v_needed := v_weights.gate * case
     when v_asks_past or v_query.asks_assistant then 0.25
     when v_query.speakers is not null and (v_query.subjects > 0 or v_text ~ '\?') then 0.25
-    when v_query.subjects = 0 then null
+    when v_query.subjects = 0 then 2
     when v_query.knows_a_name or v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
     else 0.78
   end;
-  if v_needed is null or v_query.passages is null then
+  if v_needed > 1 or v_query.passages is null then
     return;
   end if;
   for v_hit in select * from anchor._rank(v_query, v_filters, v_weights, most, embedding, false) loop
     v_best := coalesce(v_best, v_hit.score);
-    exit when v_best < v_needed or v_hit.score < v_best * 0.2;
+    exit when v_best < v_needed or v_hit.score < v_best * 0.2 * v_weights.gate;
     return next v_hit;
   end loop;
 end

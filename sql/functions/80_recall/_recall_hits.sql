@@ -27,19 +27,19 @@ begin
   v_weights.chatter := 0.4;
   v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
 
-  v_needed := case
+  v_needed := v_weights.gate * case
     when v_asks_past or v_query.asks_assistant then 0.25
     when v_query.speakers is not null and (v_query.subjects > 0 or v_text ~ '\?') then 0.25
-    when v_query.subjects = 0 then null
+    when v_query.subjects = 0 then 2
     when v_query.knows_a_name or v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
     else 0.78
   end;
-  if v_needed is null or v_query.passages is null then
+  if v_needed > 1 or v_query.passages is null then
     return;
   end if;
   for v_hit in select * from anchor._rank(v_query, v_filters, v_weights, most, embedding, false) loop
     v_best := coalesce(v_best, v_hit.score);
-    exit when v_best < v_needed or v_hit.score < v_best * 0.2;
+    exit when v_best < v_needed or v_hit.score < v_best * 0.2 * v_weights.gate;
     return next v_hit;
   end loop;
 end
