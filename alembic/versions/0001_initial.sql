@@ -4571,9 +4571,9 @@ create or replace function anchor._clauses(message text) returns setof text
 language sql immutable parallel safe as $$
   select btrim(clause, E' \t\r,.!')
   from regexp_matches(
-      regexp_replace(message collate "C", '```(?:[^`]|`(?!``))*(?:```)?|`[^`\n]*`|["“„«][^"“”»]*["“”»]?|(?<!\w)[''‘]\w(?:[^''’\n]|[''’]\w)*[''’](?!\w)'
+      regexp_replace(message collate "C", '```(?:[^`]|`(?!``))*(?:```)?|`[^`\n]*`|["“„«][^"“”»]*["“”»]?|(?:^|\s)[''‘]\w(?:[^''’\n]|[''’]\w)*[''’](?:\W|$)'
         '|(?:^|\n)(?: *>| {4}|\t)[^\n]*|: *\r?\n.*', '"', 'g'),
-      '(?:[^.!?\n]|\.(?=\w)|(?<=\m(?:Dr|Mrs?|Ms|St))\.)+[.!?]*', 'g'
+      '(?:[^.!?\n]|\.\w|\m(?:Dr|Mrs?|Ms|St)\.)+[.!?]*', 'g'
     ) as sentence,
     regexp_split_to_table(sentence[1], '(?:; | [-–—] |,? (?:and|but|so) )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)') as clause
   where length(message) <= 2000
@@ -4607,28 +4607,31 @@ language sql stable as $$
         'correction|update|(?:good|big) news)[,:]? )*(?:(?:remember|note|keep in mind|don.t forget)(?: that|[:,]) )?', '', 'i') as quote
     from unnest(messages) as wanted (id),
       lateral (select m.* from anchor.entries as m where m.workspace_id = anchor._scope() and m.id = wanted.id offset 0) as m,
-      anchor._clauses(case when m.role = 'user' and m.forgotten_at is null and m.content collate "C" ~* (
-        '\m(remember|remind me|keep in mind|don.t forget|call me|is my|my (\w+ ){0,2}\w+(.s name)? (is|are|called|named)|allergic|'
-        'i.?m|(i|we)(.ve|.re)? (\w+ )?(\w+ed|am|live|work|drive|like|love|enjoy|prefer|hate|dislike|can.?t|do|don.?t|no|grew|living|'
-        'need|have|must|sold|bought|paid|sent))\M'
-      ) then m.content end) with ordinality as c (clause, n)
-    where length(c.clause) between 8 and 300
+      anchor._clauses(m.content) with ordinality as c (clause, n)
+    where m.role = 'user' and m.forgotten_at is null and length(c.clause) between 8 and 300
+      and c.clause collate "C" ~* '\m(i|im|my|we|me|our|remember|mind|forget|always|never)\M'
   ),
   spelled as materialized (
     select s.*, s.quote ~* '\m(no longer|any ?more)\M' as is_over, anchor._plain_english(s.quote) as plain,
-      s.clause ~* '\m(remember|keep in mind|don.t forget)(:| that (?!(time|day|night|one|you)\M)|, (?=(i|my|our)\M))'
-        and s.quote <> s.clause as is_asked
+      s.quote <> s.clause
+        and s.clause ~* '\m(remember|keep in mind|don.t forget)(:| that (?!(time|day|night|one|you)\M)|, (?=(i|my|our)\M))' as is_asked
     from said as s
   ),
+  cued as materialized (
+    select s.*, r.*
+    from (select s.*, string_to_array(lower(s.plain) || case when s.is_asked then ' (asked)' else '' end, ' ') as words from spelled as s offset 0) as s
+    join anchor._rules() as r on s.words && r.cues
+    -- PostgreSQL keeps only 32 patterns compiled.
+    order by r.rank
+  ),
   matched as materialized (
-    select s.*, r.*, regexp_match(s.plain collate "C", r.pattern, 'i') as groups
-    from anchor._rules() as r, spelled as s
-    where s.plain collate "C" ~* r.pattern and (r.key <> 'note:' or s.is_asked)
+    select c.*, regexp_match(c.plain collate "C", c.pattern, 'i') as groups from cued as c
   ),
   valued as (
     select m.*, case when m.plain ~* '\mis my \w+$' and m.is_name then split_part(m.plain, ' is my ', 1)
       else m.groups[cardinality(m.groups)] end as value
     from matched as m
+    where m.groups is not null
   ),
   chosen as (
     select distinct on (v.id, v.n) v.* from valued as v
@@ -4788,43 +4791,48 @@ end
 $$;
 
 -- Frozen from sql/functions/65_extraction/_rules.sql
--- The extractor's English. A pattern must match a whole clause, as anchor._extract spells it; its last group is the
--- value. A key that ends in a colon takes the value's terms, so many of its kind may hold. Any other key holds one.
+-- The extractor's English. A pattern must match a whole clause, as anchor._plain_english spells it; its last group is
+-- the value. It is tried only on a clause with one of its cues, since a match costs far more than that test.
+-- A key that ends in a colon takes the value's terms, so many of its kind may hold. Any other key holds one.
 create or replace function anchor._rules()
-returns table (rank bigint, type text, key text, is_name boolean, ends boolean, pattern text)
+returns table (rank bigint, type text, key text, is_name boolean, ends boolean, cues text[], pattern text)
 language sql immutable parallel safe as $$
-  select row_number() over (), r.type, r.key, r.is_name, r.ends, '^' || replace(replace(replace(r.pattern,
-    'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat)'),
-    'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
-    'WHEN', '(?: (?:by|before|on|next|this|at|tomorrow|tonight)\M.*)?') || '$'
+  select row_number() over (), r.type, r.key, r.flag = 'name', r.flag = 'ends', string_to_array(r.cues, ' '),
+    '^' || replace(replace(replace(r.pattern,
+      'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat)'),
+      'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
+      'WHEN', '(?:by|before|on|next|this|at|tomorrow|tonight)\M') || '$'
   from (values
-    ('identity', 'name', true, false, '(?:my name is|call me) NAME'),
-    ('identity', 'home', true, false,
+    ('identity', 'name', 'name', 'name call', '(?:my name is|call me) NAME'),
+    ('identity', 'home', 'name', 'live living based moved relocated',
       '(?:i|we) (?:live in|(?:am|are) (?:living|based) in|(?:have )?(?:moved|relocated) (?:back )?(?:from [^,]+ )?to) NAME'),
-    ('identity', 'origin', true, false, 'i (?:am (?:originally )?from|grew up in) NAME'),
-    ('identity', 'employer', true, false, 'i (?:work|am working|(?:have )?started (?:working|a (?:new )?job)) (?:at|for) NAME'),
-    ('identity', 'job', false, false, 'i (?:work as an? |am an? (?=(?:\w+ ){0,2}(?:teacher|nurse|doctor|engineer|developer|designer|'
-      'lawyer|student|writer|manager|scientist|accountant|chef|electrician|architect)$))([\w -]{3,40})'),
-    ('identity', 'age', false, false, 'i am (\d\d?) years old'),
-    ('identity', 'diet', false, false, 'i am (?:an? )?(vegetarian|vegan|pescatarian)'),
-    ('identity', 'trait:', false, false, 'i am ((?:left|right).handed|diabetic|colou?r.?blind|deaf|dyslexic|co?eliac|\w+.intolerant)'),
-    ('identity', 'allergy:', false, false, 'i am (?:severely |very )?allergic to ([\w ,-]{3,60})'),
-    ('identity', '\1', false, false, 'my (?:new )?(birthday|email|phone number|address|time ?zone|blood type|pronouns|shoe size)'
-      '(?: address)? (?:is|are) ((?=.*[\d@/])\S.{0,60})'),
-    ('fact', 'car', true, false, 'i drive an? (?:(?:new|used|red|blue|green|black|white|grey|gray|silver) )*NAME'),
-    ('fact', 'car', false, true, 'i (?:have )?sold (?:my|the) (?:car|(\w+))'),
-    ('fact', '\1:', true, false, '(?:my|our|i have an?|we have an?) KIN(?:''s name is|(?: is)? (?:called|named)) NAME'),
-    ('fact', '\1:', true, false, '(?=.* is my )(?:\S+ ){1,2}is my KIN'),
-    ('preference', 'favorite_\1', false, false, 'my favou?rite (?!(?:part|thing|one|way|moment|memory)\M)(\w+) is ([^,]{2,50})'),
-    ('preference', 'taste:', false, false, 'i (?:do not like|cannot stand|like|love|enjoy|prefer|hate|dislike) '
+    ('identity', 'origin', 'name', 'from grew', 'i (?:am (?:originally )?from|grew up in) NAME'),
+    ('identity', 'employer', 'name', 'work working job',
+      'i (?:work|am working|(?:have )?started (?:working|a (?:new )?job)) (?:at|for) NAME'),
+    ('identity', 'job', '', 'work am', 'i (?:work as an? |am an? (?=(?:\w+ ){0,2}(?:teacher|nurse|doctor|engineer|developer|designer|'
+      'lawyer|student|writer|manager|scientist|accountant|chef|electrician|architect)$))([\w-]+(?: [\w-]+){0,2})'),
+    ('identity', 'age', '', 'old', 'i am (\d\d?) years old'),
+    ('identity', 'diet', '', 'vegetarian vegan pescatarian', 'i am (?:an? )?(vegetarian|vegan|pescatarian)'),
+    ('identity', 'trait:', '', 'am', 'i am ((?:left|right).handed|diabetic|colou?r.?blind|deaf|dyslexic|co?eliac|\w+.intolerant)'),
+    ('identity', 'allergy:', '', 'allergic', 'i am (?:severely |very )?allergic to ([\w ,-]+)'),
+    ('identity', '\1', '', 'birthday email phone address zone timezone blood pronouns shoe',
+      'my (?:new )?(birthday|email|phone number|address|time ?zone|blood type|pronouns|shoe size)(?: address)? (?:is|are) (.*[\d@/].*)'),
+    ('fact', 'car', 'name', 'drive', 'i drive an? (?:(?:new|used|red|blue|green|black|white|grey|gray|silver) )*NAME'),
+    ('fact', 'car', 'ends', 'sold', 'i (?:have )?sold (?:my|the) (?:car|(?!car$)(\w+))'),
+    ('fact', '\1:', 'name', 'name called named', '(?:my|our|i have an?|we have an?) KIN(?:''s name is|(?: is)? (?:called|named)) NAME'),
+    ('fact', '\1:', 'name', 'is', '\S+(?: \S+)? is my KIN'),
+    ('preference', 'favorite_\1', '', 'favorite favourite', 'my favou?rite (?!(?:part|thing|one|way|moment|memory)\M)(\w+) is ([^,]+)'),
+    ('preference', 'taste:', '', 'like stand love enjoy prefer hate dislike fan',
+      'i (?:do not like|cannot stand|like|love|enjoy|prefer|hate|dislike|am a (?:big |huge )?fan of) '
       '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
-    ('goal', 'goal:', false, false, 'my (?:main )?goal is to ([^,]+ [^,]+)'),
-    ('decision', 'decision:', false, false, '(?:we (?:have )?|i have )decided (?:to|on|against|not to|that) (\S+ .+)'),
-    ('task', 'task:', false, false, '(?:remind me to |i (?:need to|have to|must) (?=(?:renew|book|buy|call|pay|send|file|return|'
-      'pick up|cancel|submit|order|email|sign)\M))(\S+(?: (?!(?:by|before|on|next|this|at|tomorrow|tonight)\M)[^ ,]+){1,6})WHEN'),
-    ('task', 'task:', false, true, 'i (?:have )?((?:\w+ed|bought|paid|sent)(?: [^ ,]+){1,6})'),
-    ('fact', 'note:', false, false, '(\S+ \S+ .+)')
-  ) as r (type, key, is_name, ends, pattern)
+    ('preference', 'instruction:', '', 'always never', '(?:always|never) (\w+ .+ when(?:ever)? i ask .+|(?:answer|reply|respond) .+)'),
+    ('goal', 'goal:', '', 'goal', 'my (?:main )?goal is to (?!further)([^,]+ [^,]+)'),
+    ('decision', 'decision:', '', 'decided', '(?:we (?:have )?|i have )decided (?:to|on|against|not to|that) (?!the following)(\w.+)'),
+    ('task', 'task:', '', 'remind need have must', '(?:remind me to |i (?:need to|have to|must) (?=(?:renew|book|buy|call|pay|send|'
+      'file|return|pick up|cancel|submit|order|email|sign)\M))(\S+(?: (?!WHEN)[^ ,]+){1,6})(?: WHEN.*)?'),
+    ('task', 'task:', 'ends', 'i', 'i (?:have )?((?:\w+ed|bought|paid|sent) [^,]+)'),
+    ('fact', 'note:', '', '(asked)', '(\S+ \S+ .+)')
+  ) as r (type, key, flag, cues, pattern)
 $$;
 
 -- Frozen from sql/functions/65_extraction/_twin.sql

@@ -4,9 +4,9 @@ create or replace function anchor._clauses(message text) returns setof text
 language sql immutable parallel safe as $$
   select btrim(clause, E' \t\r,.!')
   from regexp_matches(
-      regexp_replace(message collate "C", '```(?:[^`]|`(?!``))*(?:```)?|`[^`\n]*`|["“„«][^"“”»]*["“”»]?|(?<!\w)[''‘]\w(?:[^''’\n]|[''’]\w)*[''’](?!\w)'
+      regexp_replace(message collate "C", '```(?:[^`]|`(?!``))*(?:```)?|`[^`\n]*`|["“„«][^"“”»]*["“”»]?|(?:^|\s)[''‘]\w(?:[^''’\n]|[''’]\w)*[''’](?:\W|$)'
         '|(?:^|\n)(?: *>| {4}|\t)[^\n]*|: *\r?\n.*', '"', 'g'),
-      '(?:[^.!?\n]|\.(?=\w)|(?<=\m(?:Dr|Mrs?|Ms|St))\.)+[.!?]*', 'g'
+      '(?:[^.!?\n]|\.\w|\m(?:Dr|Mrs?|Ms|St)\.)+[.!?]*', 'g'
     ) as sentence,
     regexp_split_to_table(sentence[1], '(?:; | [-–—] |,? (?:and|but|so) )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)') as clause
   where length(message) <= 2000

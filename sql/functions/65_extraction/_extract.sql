@@ -7,28 +7,31 @@ language sql stable as $$
         'correction|update|(?:good|big) news)[,:]? )*(?:(?:remember|note|keep in mind|don.t forget)(?: that|[:,]) )?', '', 'i') as quote
     from unnest(messages) as wanted (id),
       lateral (select m.* from anchor.entries as m where m.workspace_id = anchor._scope() and m.id = wanted.id offset 0) as m,
-      anchor._clauses(case when m.role = 'user' and m.forgotten_at is null and m.content collate "C" ~* (
-        '\m(remember|remind me|keep in mind|don.t forget|call me|is my|my (\w+ ){0,2}\w+(.s name)? (is|are|called|named)|allergic|'
-        'i.?m|(i|we)(.ve|.re)? (\w+ )?(\w+ed|am|live|work|drive|like|love|enjoy|prefer|hate|dislike|can.?t|do|don.?t|no|grew|living|'
-        'need|have|must|sold|bought|paid|sent))\M'
-      ) then m.content end) with ordinality as c (clause, n)
-    where length(c.clause) between 8 and 300
+      anchor._clauses(m.content) with ordinality as c (clause, n)
+    where m.role = 'user' and m.forgotten_at is null and length(c.clause) between 8 and 300
+      and c.clause collate "C" ~* '\m(i|im|my|we|me|our|remember|mind|forget|always|never)\M'
   ),
   spelled as materialized (
     select s.*, s.quote ~* '\m(no longer|any ?more)\M' as is_over, anchor._plain_english(s.quote) as plain,
-      s.clause ~* '\m(remember|keep in mind|don.t forget)(:| that (?!(time|day|night|one|you)\M)|, (?=(i|my|our)\M))'
-        and s.quote <> s.clause as is_asked
+      s.quote <> s.clause
+        and s.clause ~* '\m(remember|keep in mind|don.t forget)(:| that (?!(time|day|night|one|you)\M)|, (?=(i|my|our)\M))' as is_asked
     from said as s
   ),
+  cued as materialized (
+    select s.*, r.*
+    from (select s.*, string_to_array(lower(s.plain) || case when s.is_asked then ' (asked)' else '' end, ' ') as words from spelled as s offset 0) as s
+    join anchor._rules() as r on s.words && r.cues
+    -- PostgreSQL keeps only 32 patterns compiled.
+    order by r.rank
+  ),
   matched as materialized (
-    select s.*, r.*, regexp_match(s.plain collate "C", r.pattern, 'i') as groups
-    from anchor._rules() as r, spelled as s
-    where s.plain collate "C" ~* r.pattern and (r.key <> 'note:' or s.is_asked)
+    select c.*, regexp_match(c.plain collate "C", c.pattern, 'i') as groups from cued as c
   ),
   valued as (
     select m.*, case when m.plain ~* '\mis my \w+$' and m.is_name then split_part(m.plain, ' is my ', 1)
       else m.groups[cardinality(m.groups)] end as value
     from matched as m
+    where m.groups is not null
   ),
   chosen as (
     select distinct on (v.id, v.n) v.* from valued as v
