@@ -104,7 +104,7 @@ class Service:
         if not (budget := self._snapshot_chars(facts)):
             return ""
         text = agent.memory.call("memory_snapshot", {"maxChars": budget}, self._callers.of(facts))["text"]
-        return str(text)
+        return f"## MEMORY.md\n{text}" if text else ""
 
     @method
     def recall(self, agent: Agent, facts: Facts, prompt: str, earlier: list[Json], live_since: float) -> str:

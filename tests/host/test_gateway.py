@@ -158,6 +158,13 @@ def test_machine_and_incognito_turns_are_not_stored(host):
     assert found(host, "walrus zebra okapi heartbeat") == []
 
 
+def test_capture_goes_on_after_the_plugin_is_reloaded(host):
+    host.run("plugins", "reload", "anchor")
+    host.say("The ferret is called Fred.", fresh())
+    eventually(lambda: found(host, "ferret"))
+    assert len(children(host)) == 1
+
+
 def test_the_child_is_restarted_after_a_crash(host):
     os.kill(*children(host), signal.SIGKILL)
     eventually(lambda: not children(host))

@@ -29,9 +29,9 @@ export class Backend {
    * @param {import("./child.js").Wait} [wait]
    */
   async request(method, params = {}, wait = {}) {
-    const { api, log } = this.#plugin();
+    const { api, log, options: written, withSecrets } = this.#plugin();
     const config = api.runtime.config.current();
-    const options = await withSecrets(this.#plugin().options, config);
+    const options = await withSecrets(written, config);
     if (!this.#child?.alive) [this.#child, this.#told] = [new Child(options, log), undefined];
     if (this.#told !== config) {
       this.#told = config;
@@ -96,28 +96,4 @@ export class Backend {
     this.#closed = true;
     this.#child?.close();
   }
-}
-
-/**
- * The gateway resolves secret references itself, but one-shot commands hand them over as they are written.
- * @param {import("./index.js").Options} options
- * @param {object} config
- */
-async function withSecrets(options, config) {
-  /** @type {(value: unknown, name: string) => Promise<unknown>} */
-  const resolve = async (value, name) => {
-    if (typeof value !== "object" || value === null) return value;
-    const { resolveConfiguredSecretInputString } = await import("openclaw/plugin-sdk/secret-input-runtime");
-    const path = `plugins.entries.anchor.config.${name}`;
-    const found = await resolveConfiguredSecretInputString({ config, env: process.env, value, path });
-    if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
-    return found.value;
-  };
-  const { databaseUrl, embeddingsKey, postgres } = options;
-  return {
-    ...options,
-    databaseUrl: await resolve(databaseUrl, "databaseUrl"),
-    embeddingsKey: await resolve(embeddingsKey, "embeddingsKey"),
-    postgres: postgres && { ...postgres, password: await resolve(postgres.password, "postgres.password") },
-  };
 }

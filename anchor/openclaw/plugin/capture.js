@@ -1,7 +1,5 @@
 // Hooks only say when to look. What is stored is read from the transcript, after a cursor that the database keeps.
 
-import { conversationsOf, pagesAfter } from "./transcripts.js";
-
 // The first start may download PostgreSQL and import years of files.
 const PATIENT = { timeoutMs: 3_600_000, background: true };
 const LONGEST_HOLD_MS = 20_000;
@@ -61,7 +59,7 @@ export class Capture {
 
   /** @param {Session} session */
   async #read(session) {
-    const { backend, log } = this.#plugin();
+    const { backend, log, pagesAfter } = this.#plugin();
     const noted = this.#behind.get(session.sessionId);
     let { wanted, cursor, turn } = await backend.request("bookmark", { facts: session });
     for await (const page of wanted ? pagesAfter(session, cursor) : []) {
@@ -84,8 +82,8 @@ export class Capture {
 
   /** Once in a process: the files, the history from before Anchor, and the turns that a crash left out. */
   catchUp() {
-    const { api, backend, options } = this.#plugin();
-    return (this.#caughtUp ??= backend.persist(async () => {
+    return (this.#caughtUp ??= this.#plugin().backend.persist(async () => {
+      const { api, backend, conversationsOf, options } = this.#plugin();
       for (const agentId of await backend.request("agents", {}, PATIENT)) {
         await backend.request("import_notes", { facts: { agentId } }, PATIENT);
         if (!options.autoRetain) continue;

@@ -4,7 +4,9 @@ import { Backend } from "./backend.js";
 import { registerCapability, registerCommands } from "./capability.js";
 import { Capture, registerCapture } from "./capture.js";
 import { registerRecall } from "./recall.js";
+import { withSecrets } from "./secrets.js";
 import { registerTools } from "./tools.js";
+import { conversationsOf, pagesAfter } from "./transcripts.js";
 import { registerTurns, Turns } from "./turns.js";
 
 /**
@@ -18,6 +20,9 @@ import { registerTurns, Turns } from "./turns.js";
  * @property {Backend} backend
  * @property {Capture} capture
  * @property {Turns} turns
+ * @property {typeof conversationsOf} conversationsOf
+ * @property {typeof pagesAfter} pagesAfter
+ * @property {typeof withSecrets} withSecrets
  */
 
 const LEVELS = ["off", "error", "warning", "info", "debug"];
@@ -45,11 +50,13 @@ function join(api) {
   if (!shared.byOptions.has(key)) {
     /** @type {Plugin[]} */
     const copies = [];
-    const current = () => copies[0] ?? plugin;
+    const current = () => copies.at(-1) ?? plugin;
     shared.byOptions.set(key, { copies, backend: new Backend(current), capture: new Capture(current) });
   }
   const { copies, backend, capture } = shared.byOptions.get(key);
-  const plugin = { api, options, log, backend, capture, turns: shared.turns };
+  // What is shared outlives this copy, whose files a reload deletes. So code that imports the SDK goes with the copy.
+  const usingSdk = { conversationsOf, pagesAfter, withSecrets };
+  const plugin = { api, options, log, backend, capture, turns: shared.turns, ...usingSdk };
   copies.push(plugin);
   api.lifecycle.onDispose(() => {
     copies.splice(copies.indexOf(plugin), 1);
