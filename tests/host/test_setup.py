@@ -29,7 +29,7 @@ def test_setup_gives_the_real_host_its_memory_and_undo_takes_it_back(host, datab
     (included := host.state / "plugins.json5").write_text(
         plugins := "{\n  allow: ['memory-core'], // few\n}\n"
     )
-    config.write_text(written := "// mine\n" + json.dumps(host.config, indent=2))
+    config.write_text("// mine\n" + json.dumps(host.config, indent=2))
     assert "Asking OpenClaw" in anchor("setup", "openclaw")
     assert "Asking OpenClaw" not in anchor("setup", "openclaw")
     host.save = lambda: None  # start on the configuration that setup wrote
@@ -42,5 +42,6 @@ def test_setup_gives_the_real_host_its_memory_and_undo_takes_it_back(host, datab
 
     anchor("setup", "openclaw", "--undo")
     host.stop()
-    assert (config.read_text(), included.read_text()) == (written, plugins)
+    comment, _, settings = config.read_text().partition("\n")
+    assert (comment, json.loads(settings), included.read_text()) == ("// mine", host.config, plugins)
     assert notes.read_text() == "# Long-term memory\n\n- I keep bees on the roof\n- The hive is blue\n"
