@@ -9,7 +9,19 @@ import click
 from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
-from bench import corpus, footprint, gate, generated, latency, ranking, report, scale, server, writes
+from bench import (
+    corpus,
+    extraction,
+    footprint,
+    gate,
+    generated,
+    latency,
+    ranking,
+    report,
+    scale,
+    server,
+    writes,
+)
 from bench.lab import Lab, Sizes
 from bench.measures import Figure
 
@@ -20,6 +32,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "latency": latency.measure,
     "pruning": latency.measure_pruning,
     "turns": writes.measure_turns,
+    "extraction": extraction.measure,
     "footprint": footprint.measure,
     "server": server.measure,
     "huge": scale.measure_huge,

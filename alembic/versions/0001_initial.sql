@@ -1553,7 +1553,8 @@ begin
   elsif tg_op = 'DELETE' then
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, before)
     select o.workspace_id, o.user_id, o.id, 'delete', v_actor, anchor._audit_image(to_jsonb(o))
-    from old_rows as o;
+    from old_rows as o
+    where o.head_id is null or exists (select from anchor.entries as e where e.workspace_id = o.workspace_id and e.id = o.head_id);
   else
     -- Paired by grouping: a cached join plan over transition tables can turn quadratic.
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, before, after)
@@ -4575,7 +4576,10 @@ language sql immutable parallel safe as $$
         '|(?:^|\n)(?: *>| {4}|\t)[^\n]*|: *\r?\n.*', '"', 'g'),
       '(?:[^.!?\n]|\.\w|\m(?:Dr|Mrs?|Ms|St)\.)+[.!?]*', 'g'
     ) as sentence,
-    regexp_split_to_table(sentence[1], '(?:; | [-–—] |,? (?:and|but|so) )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)') as clause
+    -- "Sam and I" is one subject.
+    regexp_split_to_table(
+      sentence[1], '(?:; | [-–—] |, (?:and|but|so) |(?<!\m[A-Z]\w+|\mmy \w+) and |(?<=\m(?:in|to|at|an?) [A-Z]\w+) and | but )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)'
+    ) as clause
   where length(message) <= 2000
     and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
       'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')

@@ -98,7 +98,7 @@ def not_found(lookup: str) -> AnchorError:
 
 
 def _versions(result: Json) -> Iterator[str]:
-    for version in result["versions"]:
+    for number, version in zip(range(len(result["versions"]), 0, -1), result["versions"], strict=True):
         period = f"{local_time(version['validFrom'])} to {local_time(version.get('validUntil')) or 'now'}"
-        yield f"{strong('version ' + str(version['version']))}  {faint(period)}"
+        yield f"{strong('version ' + str(number))}  {faint(period)}"
         yield indented(version["content"])

@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 from anchor.errors import AnchorError
 from anchor.openclaw import host_config
 
+HOST = "host"
 DAILY_TOKENS = 200_000
-_LONGEST_ANSWER = 2000
+LONGEST_ANSWER = 2000
 _VARIABLES = {
     "llmUrl": "ANCHOR_LLM_URL",
     "llmModel": "ANCHOR_LLM_MODEL",
@@ -31,8 +32,8 @@ class ChatModel:
     mission: str | None = None
     """What is worth remembering, in your words."""
 
-    def complete(self, instructions: str, question: str) -> tuple[str, int]:
-        """The answer, and the tokens that it cost."""
+    def complete(self, instructions: str, question: str) -> tuple[str, int | None]:
+        """The answer, and the tokens that it cost if the server says."""
         try:
             import openai
         except ImportError:
@@ -48,11 +49,10 @@ class ChatModel:
                         {"role": "system", "content": instructions},
                         {"role": "user", "content": question},
                     ],
-                    max_completion_tokens=_LONGEST_ANSWER,
+                    max_completion_tokens=LONGEST_ANSWER,
                 )
             text = reply.choices[0].message.content or ""
-            estimate = len(instructions + question + text) // 3
-            return text, (reply.usage and reply.usage.total_tokens) or estimate
+            return text, reply.usage.total_tokens if reply.usage else None
         except openai.APIStatusError as error:  # Its body may quote the messages or the key.
             cause = f"answered with status {error.status_code}"
         except openai.APIError:
@@ -70,7 +70,7 @@ def configured_model(options: Mapping[str, Any] | None = None) -> ChatModel | No
     url, name, key, cap, mission = map(
         (host_config.plugin_config() if options is None else options).get, _VARIABLES
     )
-    if not url:
+    if not url or url == HOST:  # the host lends its model to the plugin alone
         return None
     cap = str(DAILY_TOKENS if cap is None else cap)
     if not (url.startswith(("http://", "https://")) and name and cap.isdecimal()):

@@ -69,7 +69,9 @@ class Extraction:
         reply, tokens, through = '{"memories": []}', 0, claim["through"]
         try:
             if job.messages:
-                reply, tokens = model.complete(job.instructions(), job.question())
+                prompt = job.instructions(), job.question()
+                reply, counted = model.complete(*prompt)
+                tokens = counted or len("".join([*prompt, reply])) // 3
         except AnchorError as error:
             problem, through = str(error), None
         proposals, malformed = job.read(reply)

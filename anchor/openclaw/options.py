@@ -12,6 +12,7 @@ from anchor.errors import AnchorError
 from anchor.operations.base import MAX_QUERY, Corpus, MemoryType
 
 if TYPE_CHECKING:
+    from anchor.extraction.model import ChatModel
     from anchor.memory import Memory
 
 
@@ -47,7 +48,7 @@ class Options(_Section):
     embeddings_key: str | None = Field(None, repr=False)
     """That endpoint's API key."""
     llm_url: str | None = None
-    """An OpenAI-compatible endpoint whose model derives memories beside the built-in rules."""
+    """An OpenAI-compatible endpoint, or `host`, whose model derives memories beside the built-in rules."""
     llm_model: str | None = None
     """The model to ask there."""
     llm_key: str | None = Field(None, repr=False)
@@ -127,7 +128,7 @@ class Options(_Section):
         user, workspace = configured_scope(self.model_dump(by_alias=True), workspace_dir)
         return {"user": user, "workspace": workspace}
 
-    def connect(self, workspace_dir: Path) -> "Memory":
+    def connect(self, workspace_dir: Path, llm: "ChatModel | None" = None) -> "Memory":
         from anchor.extraction.model import configured_model
         from anchor.memory import connect
         from anchor.semantic.config import named_embedder
@@ -142,5 +143,5 @@ class Options(_Section):
             user=scope["user"],
             workspace=scope["workspace"],
             embeddings=embeddings,
-            llm=configured_model(self.model_dump(by_alias=True)),
+            llm=llm or configured_model(self.model_dump(by_alias=True)),
         )

@@ -10,11 +10,13 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from anchor.errors import AnchorError
+from anchor.extraction.model import DAILY_TOKENS, HOST
 from anchor.memory import Memory
 from anchor.openclaw import file_guard, tools
 from anchor.openclaw.agent import Agent
 from anchor.openclaw.callers import Callers, Facts, Json
 from anchor.openclaw.host_config import agent_workspaces, lookup
+from anchor.openclaw.host_model import HostModel
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import is_incognito
 from anchor.readers import transcript
@@ -41,6 +43,8 @@ class Service:
         self._memory: Memory | None = None
         self._agents: dict[tuple[str, Path], Agent] = {}
         self._opening = threading.Lock()
+        cap, mission = self._options.llm_daily_tokens, self._options.bank_mission
+        self._host_model = HostModel(HOST, HOST, None, DAILY_TOKENS if cap is None else cap, mission)
 
     def follow(self, host: Json) -> None:
         """Take up the host's configuration, which can change while the gateway runs."""
@@ -60,7 +64,8 @@ class Service:
         workspace = self._workspaces[name]
         with self._opening:
             if (name, workspace) not in self._agents:
-                self._memory = self._memory or self._options.connect(workspace)
+                llm = self._host_model if self._options.llm_url == HOST else None
+                self._memory = self._memory or self._options.connect(workspace, llm)
                 memory = self._memory.scoped(**self._options.scope(workspace))
                 self._agents[name, workspace] = Agent(name, workspace, memory, self._options)
             return self._agents[name, workspace]
@@ -97,6 +102,10 @@ class Service:
         bookmark = {"cursor": cursor, "turn": turn}
         stored = agent.capture.store(str(facts.session_id), bookmark, wanted, facts.session_key)
         return {"stored": stored, "turn": turn}
+
+    @method
+    def host_model(self, agent: Agent, facts: Facts, answer: Json | None = None) -> Json | None:
+        return self._host_model.exchange(answer)
 
     @method
     def snapshot(self, agent: Agent, facts: Facts) -> str:

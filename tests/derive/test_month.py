@@ -1,4 +1,4 @@
-"""A month of one person's conversations. After each, MEMORY.md and recall are right, and a rebuild changes nothing."""
+"""A month of conversations. After each, MEMORY.md and recall are right, and a rebuild changes nothing."""
 
 import re
 

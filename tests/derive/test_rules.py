@@ -56,6 +56,7 @@ JUNK = [
     "Call me later",
     "This is my sister",
     "Remember that time we got lost",
+    "Sam and I have decided to move in together",
     "My friend lives in Oslo",
 ]
 

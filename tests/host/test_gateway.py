@@ -87,6 +87,24 @@ def test_a_fact_said_in_passing_comes_back_to_the_owner_alone(host):
         assert "painting" not in request.everything
 
 
+def test_a_correction_replaces_the_fact_in_the_prompt(host):
+    host.chat(OWNER, "I live in Tromso.")
+    eventually(lambda: found(host, "Tromso", "memory"))
+    host.model.script("Sorry", ("memory_store", {"content": "User lives in Narvik", "canonicalKey": "town"}))
+    host.chat(OWNER, "Sorry, I live in Narvik now.")
+    eventually(
+        lambda: (
+            found(host, "Tromso Narvik", "memory") == ["User lives in Narvik"]
+            and not found(host, "Tromso", "memory")
+        )
+    )
+    for _ in range(2):
+        request = host.say("Do I still live in Tromso?", fresh())
+        assert (request.system.count("Narvik"), request.system.count("Tromso")) == (1, 0)
+        assert "I live in Tromso. [outdated since" in request.user
+        host.memory.rebuild()
+
+
 def test_a_guest_has_a_memory_of_their_own(host):
     anew(host)
     host.model.script("biopsy is", ("write", {"path": "MEMORY.md", "content": "- Allergic to walnuts\n"}))

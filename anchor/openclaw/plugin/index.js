@@ -3,6 +3,7 @@
 import { Backend } from "./backend.js";
 import { registerCapability, registerCommands } from "./capability.js";
 import { Capture, registerCapture } from "./capture.js";
+import { registerModel } from "./model.js";
 import { registerRecall } from "./recall.js";
 import { withSecrets } from "./secrets.js";
 import { registerTools } from "./tools.js";
@@ -79,6 +80,7 @@ export default {
     registerTools(plugin);
     registerRecall(plugin);
     registerCapture(plugin);
+    registerModel(plugin);
     registerCapability(plugin);
   },
 };

@@ -18,7 +18,8 @@ begin
   elsif tg_op = 'DELETE' then
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, before)
     select o.workspace_id, o.user_id, o.id, 'delete', v_actor, anchor._audit_image(to_jsonb(o))
-    from old_rows as o;
+    from old_rows as o
+    where o.head_id is null or exists (select from anchor.entries as e where e.workspace_id = o.workspace_id and e.id = o.head_id);
   else
     -- Paired by grouping: a cached join plan over transition tables can turn quadratic.
     insert into anchor.audit (workspace_id, user_id, entry_id, action, actor, before, after)

@@ -8,7 +8,10 @@ language sql immutable parallel safe as $$
         '|(?:^|\n)(?: *>| {4}|\t)[^\n]*|: *\r?\n.*', '"', 'g'),
       '(?:[^.!?\n]|\.\w|\m(?:Dr|Mrs?|Ms|St)\.)+[.!?]*', 'g'
     ) as sentence,
-    regexp_split_to_table(sentence[1], '(?:; | [-–—] |,? (?:and|but|so) )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)') as clause
+    -- "Sam and I" is one subject.
+    regexp_split_to_table(
+      sentence[1], '(?:; | [-–—] |, (?:and|but|so) |(?<!\m[A-Z]\w+|\mmy \w+) and |(?<=\m(?:in|to|at|an?) [A-Z]\w+) and | but )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)'
+    ) as clause
   where length(message) <= 2000
     and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
       'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')
