@@ -6,6 +6,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from anchor.server.gate import Access
 from anchor.server.mcp import Context, Json, create_server
 from anchor.server.wire import Door, caller_of
 
@@ -27,7 +28,7 @@ class McpEndpoint:
 
     async def _call(self, context: Context, name: str, arguments: Json) -> Json:
         request = _request(context)
-        access = request.state.access
+        access: Access = request.state.access
         # No idempotency key: an MCP client sends the same headers with every call.
         return await self._door.blocking(access.call, name, arguments, caller_of(request))
 
