@@ -158,6 +158,7 @@ def resolve_options(options: Config, config: Config) -> Config:
     for section, name, stand_in in (
         (options, "databaseUrl", "${ANCHOR_DATABASE_URL}"),
         (options, "embeddingsKey", os.environ.get("ANCHOR_EMBEDDINGS_KEY")),
+        (options, "llmKey", os.environ.get("ANCHOR_LLM_KEY")),
         (options.get("postgres"), "password", None),  # libpq then tries PGPASSWORD and ~/.pgpass
     ):
         if section and (source := lookup(section, name, "source")):

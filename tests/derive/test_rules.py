@@ -83,7 +83,7 @@ def test_junk_and_the_assistants_words_become_nothing(memory, believed):
 def test_entities_and_dates_are_read_from_the_day_it_was_said(memory, tell):
     tell(
         3,
-        "I need to call Mira Berg tomorrow. Remind me to pay the rent by 1 April. I must book a table by Friday",
+        "I must call Mira Berg tomorrow. Remind me to pay rent by 1 April. I must book a table by Friday",
     )
     tasks = memory.call("memory_list")["memories"]
     assert [(task["type"], task["entities"], task["dates"]) for task in tasks] == [

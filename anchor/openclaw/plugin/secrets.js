@@ -15,11 +15,12 @@ export async function withSecrets(options, config) {
     if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
     return found.value;
   };
-  const { databaseUrl, embeddingsKey, postgres } = options;
+  const { databaseUrl, embeddingsKey, llmKey, postgres } = options;
   return {
     ...options,
     databaseUrl: await resolve(databaseUrl, "databaseUrl"),
     embeddingsKey: await resolve(embeddingsKey, "embeddingsKey"),
+    llmKey: await resolve(llmKey, "llmKey"),
     postgres: postgres && { ...postgres, password: await resolve(postgres.password, "postgres.password") },
   };
 }
