@@ -476,7 +476,7 @@ create table anchor.vector_queue (
 comment on table anchor.vector_queue is 'Entries that wait to be embedded. It holds no text.';
 comment on column anchor.vector_queue.ticket is 'New with each change of the entry, so a vector of older text is turned away.';
 
--- Newest first: a fresh write does not wait behind an import, nor behind a text that the model refuses.
+-- Newest first: a fresh write does not wait behind an import, nor behind a batch that has failed.
 -- A space is one workspace's. With that as its prefix, the planner could take this index for look-ups by entry.
 create index vector_queue_in_turn on anchor.vector_queue (space, attempts, ticket desc);
 
@@ -3471,18 +3471,13 @@ begin
   end if;
   v_space := anchor._open_vector_space(model, dimensions);
   return query
-  with next as materialized (
-    select q.ctid, q.attempts
+  with batch as materialized (
+    select q.ctid
     from anchor.vector_queue as q
     where q.workspace_id = v_workspace and q.space = v_space and q.claimed_until < v_free_at
     order by q.attempts, q.ticket desc
     limit 32
     for update skip locked
-  ),
-  -- What has failed twice goes alone, so that one refused text does not hold back its batch for good.
-  batch as (
-    select n.ctid from next as n order by n.attempts
-    limit (select greatest(count(*) filter (where n.attempts < 2), 1) from next as n)
   ),
   claimed as (
     update anchor.vector_queue as q
@@ -3554,7 +3549,9 @@ comment on function anchor.store_vectors is
 Those whose entry has changed or been forgotten since are dropped.';
 
 -- Frozen from sql/functions/45_vector/vector_status.sql
-create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
+create or replace function anchor.vector_status(
+  model text, dimensions integer default null, out pgvector boolean, out waiting integer, out speakers text[]
+)
 language plpgsql stable
 set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
@@ -3563,7 +3560,8 @@ declare
 begin
   pgvector := anchor._use_pgvector();
   select max(s.space) into v_space from anchor.vector_spaces as s
-  where s.workspace_id = v_workspace and s.model = vector_status.model;
+  where s.workspace_id = v_workspace and s.model = vector_status.model
+    and s.dimensions = coalesce(vector_status.dimensions, s.dimensions);
   select count(*) into waiting from (
     select from anchor.vector_queue as q where q.workspace_id = v_workspace and q.space = v_space
     union all

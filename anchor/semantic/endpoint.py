@@ -8,6 +8,7 @@ from anchor.errors import AnchorError
 from anchor.semantic.embedder import Embedder, Vector
 
 _SOCKET_TIMEOUT_SECONDS = 60
+_REFUSALS = (400, 413, 422, 500)
 
 
 class EndpointEmbedder(Embedder):
@@ -38,6 +39,8 @@ class EndpointEmbedder(Embedder):
             return [[float(number) for number in row["embedding"]] for row in rows]
         except HTTPError as error:
             error.close()  # Its body may quote the text or the key.
+            if error.code in _REFUSALS and sum(map(len, texts)) > 1:
+                return self._embed_less(texts)
             cause = f"answered with status {error.code}"
         except OSError as error:
             cause = f"cannot be reached: {getattr(error, 'reason', error)}"
@@ -45,3 +48,9 @@ class EndpointEmbedder(Embedder):
             cause = "sent something other than embeddings"
         where = urlsplit(self._url).netloc
         raise AnchorError("unavailable", f"The endpoint at {where} {cause}. Check its URL, model and key.")
+
+    def _embed_less(self, texts: Sequence[str]) -> list[Vector]:
+        """Servers limit a batch and a text, each in its own way. One long text must not block the queue."""
+        if len(texts) == 1:
+            return self.embed([texts[0][: len(texts[0]) // 2]])
+        return self.embed(texts[: len(texts) // 2]) + self.embed(texts[len(texts) // 2 :])

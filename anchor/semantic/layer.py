@@ -52,7 +52,7 @@ class Semantic:
         vector = self._model.embed_query(_without(facts.speakers, query))
         if not vector:
             return None
-        return to_json({"model": self._name, "dimensions": vector.count(",") + 1, "vector": vector}).decode()
+        return to_json({"model": self._name, "dimensions": self._model.dimensions, "vector": vector}).decode()
 
     def schedule(self, workspace: "Workspace") -> None:
         """Have the workspace's queue worked off in the background."""
@@ -64,9 +64,8 @@ class Semantic:
         if not facts.pgvector:
             return
         try:
-            more = facts.waiting > 0
-            while more:
-                more = self._embed_batch(workspace) or self._embed_batch(workspace, take_over=True)
+            while self._embed_batch(workspace) or self._embed_batch(workspace, take_over=True):
+                pass
             facts.waiting = 0
             self._keep_indexes(workspace)
         except AnchorError as error:
@@ -83,7 +82,6 @@ class Semantic:
 
     def _status(self, workspace: "Workspace") -> dict[str, str]:
         """Tries the model, unless that would mean a download."""
-        earlier = self._facts(workspace).problem
         facts, status = self._facts(workspace, fresh=True), {"model": self._name}
         if not facts.pgvector:
             return {
@@ -92,7 +90,7 @@ class Semantic:
             }
         if at_hand := self._model.embedder.is_at_hand():
             self._model.embed_query("Is it working?")
-        facts.problem = earlier if facts.waiting else None
+            facts = self._facts(workspace, fresh=True)  # The dimensions may only now be known.
         if problem := self._model.problem or facts.problem:
             return status | {"state": "failing", "detail": problem}
         if not at_hand:
@@ -103,8 +101,11 @@ class Semantic:
         key = workspace.user, workspace.name
         facts = self._known.get(key)
         if fresh or not facts or time.monotonic() - facts.at > _FACTS_SECONDS:
-            found = workspace.fetch("vector_status", {"model": self._name})
-            facts = self._known[key] = _Facts(**found, at=time.monotonic())
+            found = workspace.fetch(
+                "vector_status", {"model": self._name, "dimensions": self._model.dimensions}
+            )
+            problem = facts.problem if facts and found["waiting"] else None
+            facts = self._known[key] = _Facts(**found, at=time.monotonic(), problem=problem)
         return facts
 
     def _chore(self, workspace: "Workspace") -> bool:
@@ -127,7 +128,7 @@ class Semantic:
 
     def _embed_batch(self, workspace: "Workspace", take_over: bool = False) -> bool:
         """Returns whether there was any work."""
-        claim = {"model": self._name, "dimensions": self._model.dimensions(), "take_over": take_over}
+        claim = {"model": self._name, "dimensions": self._model.await_start(), "take_over": take_over}
         passages = workspace.fetch("claim_passages", claim, rows="passages")["passages"]
         for start in range(0, len(passages), _BATCH):
             batch = passages[start : start + _BATCH]

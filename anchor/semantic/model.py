@@ -67,8 +67,12 @@ class Model:
     def is_resting(self) -> bool:
         return time.monotonic() < self._rest_until
 
-    def dimensions(self) -> int:
-        """Waits for the start, and for as long as a download takes."""
+    @property
+    def dimensions(self) -> int | None:
+        return len(self._centre) or None
+
+    def await_start(self) -> int:
+        """Waits for as long as a download takes. Returns the number of dimensions."""
         seconds = BATCH_SECONDS if self.embedder.is_at_hand() else None
         return self._wait(self.start(at_once=True), seconds)
 

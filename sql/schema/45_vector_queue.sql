@@ -30,7 +30,7 @@ create table anchor.vector_queue (
 comment on table anchor.vector_queue is 'Entries that wait to be embedded. It holds no text.';
 comment on column anchor.vector_queue.ticket is 'New with each change of the entry, so a vector of older text is turned away.';
 
--- Newest first: a fresh write does not wait behind an import, nor behind a text that the model refuses.
+-- Newest first: a fresh write does not wait behind an import, nor behind a batch that has failed.
 -- A space is one workspace's. With that as its prefix, the planner could take this index for look-ups by entry.
 create index vector_queue_in_turn on anchor.vector_queue (space, attempts, ticket desc);
 

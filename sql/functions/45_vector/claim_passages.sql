@@ -13,18 +13,13 @@ begin
   end if;
   v_space := anchor._open_vector_space(model, dimensions);
   return query
-  with next as materialized (
-    select q.ctid, q.attempts
+  with batch as materialized (
+    select q.ctid
     from anchor.vector_queue as q
     where q.workspace_id = v_workspace and q.space = v_space and q.claimed_until < v_free_at
     order by q.attempts, q.ticket desc
     limit 32
     for update skip locked
-  ),
-  -- What has failed twice goes alone, so that one refused text does not hold back its batch for good.
-  batch as (
-    select n.ctid from next as n order by n.attempts
-    limit (select greatest(count(*) filter (where n.attempts < 2), 1) from next as n)
   ),
   claimed as (
     update anchor.vector_queue as q

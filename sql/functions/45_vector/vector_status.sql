@@ -1,4 +1,6 @@
-create or replace function anchor.vector_status(model text, out pgvector boolean, out waiting integer, out speakers text[])
+create or replace function anchor.vector_status(
+  model text, dimensions integer default null, out pgvector boolean, out waiting integer, out speakers text[]
+)
 language plpgsql stable
 set search_path = '' set enable_sort = off set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
@@ -7,7 +9,8 @@ declare
 begin
   pgvector := anchor._use_pgvector();
   select max(s.space) into v_space from anchor.vector_spaces as s
-  where s.workspace_id = v_workspace and s.model = vector_status.model;
+  where s.workspace_id = v_workspace and s.model = vector_status.model
+    and s.dimensions = coalesce(vector_status.dimensions, s.dimensions);
   select count(*) into waiting from (
     select from anchor.vector_queue as q where q.workspace_id = v_workspace and q.space = v_space
     union all
