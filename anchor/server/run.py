@@ -1,5 +1,6 @@
 """Listening on a port."""
 
+import gc
 import socket
 from collections.abc import Callable
 
@@ -23,6 +24,13 @@ def serve(app: ASGIApp, host: str, port: int, announce: Callable[[str], None]) -
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         # No access log: a path may name a session.
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_keep_alive=75
+            app,
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=75,
         )
+        gc.freeze()  # What was imported stays, so collections need not walk it.
         uvicorn.Server(config).run([listener])

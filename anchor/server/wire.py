@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from urllib.parse import unquote_to_bytes
 
 import limits
+from limits.aio.storage import MemoryStorage
+from limits.aio.strategies import FixedWindowRateLimiter
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -41,7 +43,7 @@ STATUSES = {
 class Door:
     def __init__(self, gate: Gate, rate_limit: str, max_body_bytes: int) -> None:
         self.gate, self.max_body_bytes = gate, max_body_bytes
-        self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
         self._threads = ThreadPoolExecutor(32, "anchor-call")
         try:
             self._rate = limits.parse(rate_limit)
@@ -60,8 +62,8 @@ class Door:
         access = access or await self.blocking(self.gate.admit, secret, workspace)
         if _name(request, "Anchor-User") not in (None, access.key.user):
             raise AnchorError("forbidden", "The key belongs to another user. Leave Anchor-User out.")
-        if not self._limiter.hit(self._rate, access.digest):
-            renewal = self._limiter.get_window_stats(self._rate, access.digest).reset_time
+        if not await self._limiter.hit(self._rate, access.digest):
+            renewal = (await self._limiter.get_window_stats(self._rate, access.digest)).reset_time
             request.state.retry_after = int(renewal - time.time()) + 1
             raise AnchorError("rate_limited", f"A key may make {self._rate}. Try again shortly.")
         return access
