@@ -34,11 +34,11 @@ class Background:
         while self._step():
             pass
 
-    def close(self) -> None:
-        """Stop after the piece in hand. Unfinished work stays in the database's queues."""
+    def close(self, seconds: float) -> None:
+        """Stop after the piece in hand, unless it hangs. Unfinished work stays in the database's queues."""
         self._closed.set()
         if thread := self._thread:
-            thread.join()
+            thread.join(seconds)
 
     def _step(self) -> bool:
         with self._working:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import anchor
 from anchor.checks import Check
 from anchor.cli.terminal import in_words, local_time
-from anchor.config import configured_scope
 from anchor.database import REVISION, Database, PrivateDatabase
 from anchor.database.configured import is_this_machine
 from anchor.errors import AnchorError
@@ -60,32 +59,42 @@ def _check_memories(
     folders = host_config.agent_workspaces(config)
     default = next(iter(folders.values()))
     link = "database"
+    memories: dict[str, Memory] = {}
     try:
         opened: AbstractContextManager[Memory] = (
             pinning.agent_memory(options, default) if options else anchor.connect()
         )
         with opened as memory:
-            if isinstance(memory.database, PrivateDatabase) and not memory.database.cluster.folder.exists():
+            if user or workspace or not options:
+                memories["memory"] = memory.scoped(user=user, workspace=workspace)
+            else:
+                parsed = Options.parse(options)
+                memories = {f"memory of {name}": parsed.memory_of(name, folders, memory) for name in folders}
+            if memory.is_remote:
+                link = "server"
+            elif isinstance(memory.database, PrivateDatabase) and not memory.database.cluster.folder.exists():
                 missing = f"{memory.database.describe()} does not exist yet"
                 cure = diagnosis.SETUP if options else "None is needed: it is created on first use."
                 yield Check("database", "warning" if options else "note", missing, cure)
                 return
-            yield from _check_server(memory.database)
-            link = "schema"
-            scopes = {
-                f"memory of {agent}": configured_scope(options, path) for agent, path in folders.items()
-            }
-            if user or workspace or not options:
-                scopes = {"memory": (user or memory.user, workspace or memory.workspace)}
-            statuses = {
-                name: memory.scoped(user=scope[0], workspace=scope[1]).call("memory_status", {})
-                for name, scope in scopes.items()
-            }
+            else:
+                yield from _check_server(memory.database)
+                link = "schema"
+            statuses = {name: each.live().call("memory_status", {}) for name, each in memories.items()}
     except AnchorError as error:
         yield _failure(link, error)
+        yield from (check for item in memories.items() for check in _check_spool(*item))
         return
     yield Check("schema", "ok", f"serves revision {REVISION}")
     yield from dict.fromkeys(check for item in statuses.items() for check in _check_activity(*item))
+
+
+def _check_spool(name: str, memory: "Memory") -> Iterator[Check]:
+    with memory:
+        counts, warnings = memory.spool()
+    if waiting := counts.get("spool"):
+        yield Check(name, "warning", f"queued writes: {waiting}", "They are delivered once memory is back.")
+    yield from (_failure(name, warning) for warning in warnings)
 
 
 def _check_server(database: Database) -> Iterator[Check]:

@@ -1,6 +1,6 @@
 """The one exception that Anchor raises on purpose."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 Code = Literal[
     "invalid_input",
@@ -14,7 +14,10 @@ Code = Literal[
     "schema_version",
     "configuration",
     "unavailable",
+    "forgotten",
+    "internal",
 ]
+CODES = get_args(Code)
 
 
 class AnchorError(Exception):

@@ -87,7 +87,7 @@ def import_path(
         total=sum(sizes.values()), unit="B", unit_scale=True, leave=False, disable=not progress or None
     )
     with bar, ThreadPoolExecutor(1) as sender:
-        importer = _Importer(memory, report, sender, owners, exclude)
+        importer = _Importer(memory.live(), report, sender, owners, exclude)
         for file, size in sizes.items():
             advance = partial(_advance, bar, bar.n)
             try:

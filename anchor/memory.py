@@ -2,13 +2,14 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from tzlocal import get_localzone_name
 
 from anchor.background import Background
-from anchor.config import PostgresConfig, default_user, default_workspace
+from anchor.config import PostgresConfig, default_user, default_workspace, home
 from anchor.database import Database, open_database
 from anchor.errors import AnchorError
 from anchor.extraction.model import ChatModel, configured_model
@@ -17,15 +18,18 @@ from anchor.operations import capture, find_operation, forgetting, memories, rec
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
+from anchor.outage import settings
+from anchor.outage.guard import Guard
+from anchor.outage.replicas import Replicas
 from anchor.semantic.config import Embeddings, choose_embedder
 from anchor.semantic.layer import Semantic
-from anchor.workspace import Workspace
+from anchor.workspace import RemoteWorkspace, Scope, Workspace
 
 CallerLike = Mapping[str, Any] | None
 
 
 def connect(
-    url: str | None = None,
+    url: settings.Urls = None,
     *,
     user: str | None = None,
     workspace: str | None = None,
@@ -33,30 +37,65 @@ def connect(
     time_zone: str | None = None,
     embeddings: Embeddings = None,
     llm: ChatModel | None = None,
+    api_key: str | None = None,
+    replicas: settings.Urls = None,
+    timeout_ms: int = 5000,
+    recall_cache_ttl_ms: int = 1_800_000,
+    health_check_interval_ms: int = 30_000,
+    guard: bool = True,
 ) -> "Memory":
     """Open a workspace's memory. Nothing connects until the first call.
 
     By default it is the memory of this OS user's OpenClaw agent, and dates are in this machine's time zone.
+    `url` names a database, or one or more Anchor servers, which take an `api_key`.
     `embeddings` takes the place of ANCHOR_EMBEDDINGS: off, a model's name, a folder, a URL or an `Embedder`.
     `llm` takes the place of ANCHOR_LLM_URL and its kin: a model that derives memories beside the rules.
+    `guard=False` is for a server: always the primary database, with no spool, cache or circuit breaker.
     """
     try:
         zone = ZoneInfo(time_zone or get_localzone_name() or "UTC")
     except (ZoneInfoNotFoundError, ValueError) as error:
         raise AnchorError("configuration", f"{error.args[0]}. Use a zone such as Europe/Oslo.") from None
-    user = default_user() if user is None else user
-    name = default_workspace() if workspace is None else workspace
-    semantic = Semantic(embedder) if (embedder := choose_embedder(embeddings)) else None
-    extraction = Extraction(llm or configured_model())
-    return Memory(
-        Workspace(open_database(url, postgres), Background(), user, name, zone, semantic, extraction)
+    outages = Guard(home() / "outage", timeout_ms, recall_cache_ttl_ms, health_check_interval_ms)
+    common: dict[str, Any] = {
+        "guard": outages,
+        "user": default_user() if user is None else user,
+        "name": default_workspace() if workspace is None else workspace,
+        "zone": zone,
+    }
+    has_fields = PostgresConfig.parse(postgres or {}).names_server()
+    if guard and (urls := settings.server_urls(url, has_fields)):
+        from anchor.outage.servers import Servers
+
+        key = settings.default_key() if api_key is None else api_key
+        named = _headers(user, workspace if url else workspace or settings.bank())
+        return Memory(RemoteWorkspace(servers=Servers(urls, outages), key=key, headers=named, **common))
+    standbys = [open_database(each) for each in settings.replica_urls(replicas, bool(url) or has_fields)]
+    scope = Workspace(
+        database=open_database(str(url) if url else None, postgres),
+        background=Background(),
+        breaker=outages.breaker() if guard else None,
+        replicas=Replicas(standbys, outages) if standbys and guard else None,
+        semantic=Semantic(embedder) if (embedder := choose_embedder(embeddings)) else None,
+        extraction=Extraction(llm or configured_model()),
+        live=not guard,
+        **common,
     )
+    return Memory(scope)
+
+
+def _headers(user: str | None, workspace: str | None) -> dict[str, str]:
+    named = {"Anchor-User": user, "Anchor-Workspace": workspace}
+    return {header: name for header, name in named.items() if name is not None}
 
 
 class Memory:
-    """One (user, workspace). Thread-safe. Every refusal is an `AnchorError`."""
+    """One (user, workspace). Thread-safe. Every refusal is an `AnchorError`.
 
-    def __init__(self, scope: Workspace, caller: CallerLike = None) -> None:
+    In an outage a write returns with `queued` set and its other fields None, and a read may be `cached`.
+    """
+
+    def __init__(self, scope: Scope, caller: CallerLike = None) -> None:
         self._scope, self._caller = scope, caller
 
     @property
@@ -68,35 +107,70 @@ class Memory:
         return self._scope.name
 
     @property
+    def is_remote(self) -> bool:
+        return isinstance(self._scope, RemoteWorkspace)
+
+    @property
     def database(self) -> Database:
+        if not isinstance(self._scope, Workspace):
+            raise AnchorError(
+                "configuration",
+                f"This needs the database itself, and memory is at {self.describe()}. "
+                "Run it on the server, or set ANCHOR_DATABASE_URL.",
+            )
         return self._scope.database
+
+    def describe(self) -> str:
+        """Which database or servers these are. Never holds a secret."""
+        return self._scope.describe()
 
     def scoped(self, *, user: str | None = None, workspace: str | None = None) -> "Memory":
         """Another scope on the same connections. Closing either closes both."""
         here = self._scope
+        if isinstance(here, RemoteWorkspace):
+            here = replace(here, headers={**here.headers, **_headers(user, workspace)})
         user, name = here.user if user is None else user, here.name if workspace is None else workspace
-        return Memory(
-            Workspace(here.database, here.background, user, name, here.zone, here.semantic, here.extraction),
-            self._caller,
-        )
+        return Memory(replace(here, user=user, name=name), self._caller)
+
+    def with_key(self, key: str | None, workspace: str | None = None) -> "Memory":
+        """The same servers with another key, in that key's first workspace unless one is named."""
+        if not isinstance(self._scope, RemoteWorkspace):
+            raise AnchorError("configuration", "A key is for a server. Connect to one's URL.")
+        return Memory(replace(self._scope, key=key, headers=_headers(None, workspace)), self._caller)
 
     def by_words(self) -> "Memory":
         """The same memory without the embedding model, which takes a moment to load."""
         here = self._scope
-        return Memory(
-            Workspace(here.database, here.background, here.user, here.name, here.zone), self._caller
-        )
+        return Memory(replace(here, semantic=None), self._caller) if isinstance(here, Workspace) else self
+
+    def live(self) -> "Memory":
+        """The same memory, where a call fails in an outage. For a writer that has its own durable copy."""
+        return Memory(replace(self._scope, live=True), self._caller)
+
+    def spool(self, action: Literal["retry", "discard"] | None = None) -> tuple[dict[str, int], list[str]]:
+        """The counts and warnings of this machine's spool, after acting on the writes that are stuck in it."""
+        guard, queue = self._scope.guard, self._scope.queue
+        if action:
+            (guard.spool.retry if action == "retry" else guard.spool.discard)(queue)
+        return guard.report(queue)
 
     def as_caller(self, caller: CallerLike) -> "Memory":
         """The same memory as someone else sees it, such as `{"sender": "telegram:222"}`."""
         return Memory(self._scope, caller)
 
     def call(
-        self, name: str, arguments: Mapping[str, Any] | None = None, caller: CallerLike = None
+        self,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        caller: CallerLike = None,
+        request_id: str | None = None,
     ) -> dict[str, Any]:
-        """Any operation in its wire form: JSON in, JSON out. No caller means the owner in private."""
-        caller = self._caller if caller is None else caller
-        return self._scope.run(find_operation(name), {} if arguments is None else arguments, caller).wire()
+        """Any operation in its wire form: JSON in, JSON out. No caller means the owner in private.
+
+        A write that is repeated with the same `request_id` is carried out once.
+        """
+        caller, values = self._caller if caller is None else caller, {} if arguments is None else arguments
+        return self._scope.run(find_operation(name), values, caller, request_id).wire()
 
     def store(
         self,
@@ -204,16 +278,13 @@ class Memory:
         return self._run(STATUS, {})
 
     def sync(self) -> None:
-        """Return when background work is done."""
+        """Return when queued writes are delivered and background work is done."""
         self._run(SYNC, {})
 
     def close(self) -> None:
-        if self._scope.semantic:
-            self._scope.semantic.close()
-        self._scope.extraction.close()
-        self._scope.background.close()
-        self._scope.record_recalls()
-        self.database.close()
+        """Queued writes stay in the spool, for the next process that opens this workspace."""
+        self._scope.guard.close()
+        self._scope.close()
 
     def __enter__(self) -> Self:
         return self

@@ -28,6 +28,7 @@ _COMMANDS = {
     "sync": "syncing:sync",
     "rebuild": "revising:rebuild",
     "status": "operating:status",
+    "spool": "operating:spool",
     "relink": "operating:relink",
     "call": "operating:call",
     "serve": "serving:serve",

@@ -40,7 +40,14 @@ class Context:
 
     def show(self, result: Json, render: Callable[[Json], Iterable[str]]) -> None:
         """Print the wire form, or the lines of `render`, which must pass stored text through `terminal`."""
-        terminal.write([json.dumps(result, indent=2)] if self.json else render(result))
+        if self.json:
+            terminal.write([json.dumps(result, indent=2)])
+        elif result.get("queued"):
+            terminal.write(
+                ["Queued: memory is out of reach. The next call delivers it, as does `anchor sync`."]
+            )
+        else:
+            terminal.write(render(result))
 
 
 def command(

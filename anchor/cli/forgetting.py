@@ -35,7 +35,7 @@ def forget(context: Context, lookup: str | None, yes: bool, **fields: Any) -> No
     result = context.call("memory_forget", lookup=lookup, **fields)
     if fields["query"]:
         context.show(result, _candidates)
-    elif result["deleted"] or fields["everything"]:
+    elif result.get("queued") or result["deleted"] or fields["everything"]:
         context.show(result, lambda result: _forgotten(result, fields["purge"]))
     else:
         raise not_found(lookup or fields["session"] or fields["sender"])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Literal
 
 import click
 
@@ -19,8 +20,26 @@ def status(context: Context) -> None:
       anchor status --workspace ~/.openclaw/workspace-shop
     """
     memory = context.memory
-    place = {"database": memory.database.describe(), "user": memory.user, "workspace": memory.workspace}
+    place = {"database": memory.describe(), "user": memory.user, "workspace": memory.workspace}
     context.show(context.call("memory_status"), lambda result: status_lines(place | result))
+
+
+@command()
+@click.option("--retry", "action", flag_value="retry", help="Queue the stuck writes again, and deliver them.")
+@click.option("--discard", "action", flag_value="discard", help="Drop the stuck writes.")
+def spool(context: Context, action: Literal["retry", "discard"] | None) -> None:
+    """Show the writes that wait on this machine. A stuck one was refused, or waits for another database.
+
+    \b
+    Example:
+      anchor spool --retry
+    """
+    if action == "retry":
+        context.memory.spool(action)
+        context.memory.by_words().sync()
+    counts, warnings = context.memory.spool("discard" if action == "discard" else None)
+    lines = [f"Waiting: {counts.get('spool', 0)}", *map(printable, warnings)]
+    context.show({"queues": counts, "warnings": warnings}, lambda _: lines)
 
 
 @command()

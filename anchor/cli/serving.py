@@ -26,7 +26,7 @@ def serve(host: str, port: int, rate_limit: str, max_body_mb: int) -> None:
     with needing_extra("server"):
         from anchor.server import app, run
 
-    with anchor.connect() as memory:
+    with anchor.connect(guard=False) as memory:
         application = app.create_app(memory, rate_limit=rate_limit, max_body_bytes=max_body_mb * 1_000_000)
         run.serve(application, host, port, lambda url: click.echo(f"Serving on {url}"))
 

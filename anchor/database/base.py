@@ -12,7 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from anchor.config import PoolConfig
 from anchor.database.failures import explain_connection, explain_statement
-from anchor.database.pool import ConnectError, Connection, Pool
+from anchor.database.pool import ConnectError, Connection, Pool, TimedConnection
 
 Params = Sequence[Any] | Mapping[str, Any] | None
 
@@ -92,7 +92,9 @@ class Database(ABC):
         parameters = defaults | self._parameters() | {"client_encoding": "UTF8"}
         try:
             # Prepared statements would outlive the transaction, which breaks under PgBouncer.
-            return psycopg.connect(make_conninfo(**parameters), autocommit=True, prepare_threshold=None)
+            return TimedConnection.connect(
+                make_conninfo(**parameters), autocommit=True, prepare_threshold=None
+            )
         except psycopg.Error as error:
             failure = explain_connection(error, self.describe())
         # Raised out here, since the driver's exception keeps the password within reach.

@@ -40,6 +40,8 @@ class ConfiguredDatabase(Database):
         parameters = dict(self._given)
         if "sslmode" not in parameters and ("sslrootcert" in parameters or not _is_local(parameters)):
             parameters["sslmode"] = "verify-full"
+        if "," in parameters.get("host", "") + parameters.get("hostaddr", ""):
+            parameters.setdefault("target_session_attrs", "read-write")  # passes over a standby
         mode = parameters.get("sslmode")
         if mode == "verify-full" or ("sslrootcert" in parameters and mode != "disable"):
             parameters["sslrootcert"] = _trusted_file(parameters.get("sslrootcert"))

@@ -16,6 +16,7 @@ _RAISED_BY_OUR_SQL: dict[str, Code] = {
     "AN007": "schema_version",
     "AN008": "configuration",
     "AN010": "unauthorized",
+    "AN011": "forgotten",
 }
 
 _UPGRADE = (
@@ -35,6 +36,8 @@ _RAISED_BY_POSTGRES: dict[str, tuple[Code, str]] = {
     "53": ("unavailable", "Free up room on the server of {where}, then try again."),
     "54": ("too_large", "Send less at a time."),
 }
+
+_OUTAGES = ("", "08", "55", "57", "58")
 
 # libpq reports no SQLSTATE for a failed connection, so the cure is chosen by its words.
 _CONNECTION_CURES = {
@@ -57,10 +60,12 @@ def explain_statement(error: psycopg.Error, where: str) -> AnchorError:
         return _error(_RAISED_BY_OUR_SQL[state], message, error.diag.message_hint or "")
     if not state and isinstance(error, psycopg.DataError):
         state = "22"  # The driver itself refused a value.
+    # Only an outage is worth waiting out. A write that meets any other fault would meet it for ever.
+    other: Code = "unavailable" if state[:2] in _OUTAGES else "internal"
     code, cure = (
         _RAISED_BY_POSTGRES.get(state)
         or _RAISED_BY_POSTGRES.get(state[:2])
-        or ("unavailable", "The call to {where} failed; `anchor doctor` checks it.")
+        or (other, "The call to {where} failed; `anchor doctor` checks it.")
     )
     return _error(code, message, cure.format(where=where))
 

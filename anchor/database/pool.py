@@ -6,7 +6,8 @@ import select
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 import psycopg
@@ -21,6 +22,24 @@ _NEVER_SECONDS = 10**8
 
 # Callers get each failure as an exception. Without a handler, Python would also print it.
 logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
+
+
+_statement_seconds: ContextVar[float | None] = ContextVar("statement_seconds", default=None)
+
+
+@contextmanager
+def deadline(seconds: float | None) -> Iterator[None]:
+    """Limit each statement of this thread. The client keeps the time, since a server that hangs keeps none."""
+    token = _statement_seconds.set(seconds)
+    try:
+        yield
+    finally:
+        _statement_seconds.reset(token)
+
+
+class TimedConnection(Connection):
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        return super().wait(gen, interval, timeout or _statement_seconds.get())
 
 
 class ConnectError(AnchorError):
@@ -41,7 +60,10 @@ class Pool:
         try:
             yield connection
         finally:
-            generation.pool.putconn(connection)
+            if connection.pgconn.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
+                threading.Thread(target=generation.abandon, args=[connection], daemon=True).start()
+            else:
+                generation.pool.putconn(connection)
 
     def close(self) -> None:
         with self._lock:
@@ -53,7 +75,9 @@ class Pool:
         while True:
             generation = self._generation()
             try:
-                connection = generation.pool.getconn()
+                connection = generation.pool.getconn(
+                    min(generation.pool.timeout, _statement_seconds.get() or _NEVER_SECONDS)
+                )
             except PoolClosed:
                 if failure := generation.failure:
                     raise ConnectError(failure.code, failure.message) from None
@@ -61,7 +85,7 @@ class Pool:
             except PoolTimeout:
                 raise AnchorError(
                     "unavailable",
-                    f"No database connection within {self._config.connection_timeout_ms} ms: the server does "
+                    "No database connection in time: the server does "
                     "not answer, or all connections are busy. Check the host, or raise postgres.pool.max.",
                 ) from None
             if not _hung_up(connection):
@@ -103,6 +127,13 @@ class _Generation:
 
     def is_usable(self) -> bool:
         return not (self.failure or self.pool.closed) and self._process == os.getpid()
+
+    def abandon(self, connection: Connection) -> None:
+        """Left alone, a statement that waits for a lock would keep its place on the server."""
+        with suppress(psycopg.Error):
+            connection.cancel_safe(timeout=2)
+        connection.close()
+        self.pool.putconn(connection)
 
     def retire_with(self, owner: object) -> None:
         """When `owner` is collected, or the program ends."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from anchor.errors import AnchorError
 from anchor.importing import import_path
 from anchor.memory import Memory
 from anchor.openclaw.capture import Capture
@@ -38,6 +39,9 @@ class Agent:
             places = [self.workspace / name for name in ("MEMORY.md", "memory.md", "memory", BACKUPS)]
             state = [cleanup, *(stamp for place in places for stamp in _stamps(place))]
             self._once("note-files", state, lambda: take_over(self.memory, self.workspace, cleanup).problems)
+        except AnchorError as error:
+            if error.code != "unavailable":  # In an outage the files can wait, and the call goes on.
+                raise
         finally:
             self._importing.release()
 

@@ -83,6 +83,7 @@ def main() -> None:
     # Ctrl-C reaches the whole process group, and the host still has turns to store as it stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("anchor.outage").setLevel(logging.INFO)
     # Private copies of the pipes, so that no library or subprocess can print into them or read from them.
     requests = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
     replies = os.fdopen(os.dup(1), "w")

@@ -16,7 +16,7 @@ _BATCH = 75  # messages; within retain's limits even if each is of the greatest 
 
 class Capture:
     def __init__(self, memory: Memory, agent: str) -> None:
-        self._memory, self._agent = memory, agent
+        self._memory, self._agent = memory.live(), agent  # The transcript is its spool.
         self._bookmarks: dict[str, str] | None = None
 
     def bookmark(self, session: str) -> Json:

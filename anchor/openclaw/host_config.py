@@ -159,6 +159,8 @@ def resolve_options(options: Config, config: Config) -> Config:
         (options, "databaseUrl", "${ANCHOR_DATABASE_URL}"),
         (options, "embeddingsKey", os.environ.get("ANCHOR_EMBEDDINGS_KEY")),
         (options, "llmKey", os.environ.get("ANCHOR_LLM_KEY")),
+        (options, "apiKey", os.environ.get("ANCHOR_API_KEY")),
+        *((options["apiKeys"], agent, "") for agent in options.get("apiKeys") or ()),
         (options.get("postgres"), "password", None),  # libpq then tries PGPASSWORD and ~/.pgpass
     ):
         if section and (source := lookup(section, name, "source")):

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 PLUGIN_DIR = Path(__file__).with_name("plugin")
 
-_SECRETS = ("databaseUrl", "embeddingsKey", "llmKey", "postgres.password")
+_SECRETS = ("apiKey", "apiKeys.*", "databaseUrl", "embeddingsKey", "llmKey", "postgres.password")
 # Anchor checks these itself, with a better message, and the model pays for every word of a schema.
 _NOT_FOR_THE_MODEL = {
     "default",
@@ -47,7 +47,7 @@ def _manifest() -> Json:
         "configContracts": {
             "secretInputs": {"paths": [{"path": path, "expected": "string"} for path in _SECRETS]}
         },
-        "uiHints": {path: {"sensitive": True} for path in _SECRETS},
+        "uiHints": {path: {"sensitive": True} for path in (*_SECRETS, "replicaUrls[]")},
         "configSchema": _config_schema(),
     }
 
@@ -58,7 +58,7 @@ def _config_schema() -> Json:
     for field in (postgres["port"], postgres["ssl"], *postgres["pool"]["properties"].values()):
         field["type"] = [field["type"], "string"]  # the host leaves "${PGPORT}" a string
     for path in _SECRETS:
-        field = reduce(lambda section, name: section["properties"][name], path.split("."), schema)
+        field = reduce(_field, path.split("."), schema)
         field["type"] = ["string", "object"]  # a secret reference
     return schema
 

@@ -1,5 +1,6 @@
 """The plugin's options: `plugins.entries.anchor.config` in openclaw.json."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -10,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from anchor.config import PostgresConfig, configured_scope
 from anchor.errors import AnchorError
 from anchor.operations.base import MAX_QUERY, Corpus, MemoryType
+from anchor.outage.settings import own_key
 
 if TYPE_CHECKING:
     from anchor.extraction.model import ChatModel
@@ -41,6 +43,14 @@ class Options(_Section):
     """A PostgreSQL URL, in place of ANCHOR_DATABASE_URL."""
     postgres: PostgresConfig | None = Field(None, repr=False)
     """The database, field by field. With neither this nor a URL, Anchor runs a private one."""
+    replica_urls: tuple[str, ...] | None = Field(None, repr=False)
+    """PostgreSQL URLs of streaming replicas, which take the searches."""
+    server_url: str | tuple[str, ...] | None = None
+    """One or more Anchor servers, in place of a database. ANCHOR_TRUSTED_ORIGIN must name a remote one."""
+    api_key: str | None = Field(None, repr=False)
+    """The key of agents that have none of their own, in place of ANCHOR_API_KEY."""
+    api_keys: dict[str, str] | None = Field(None, repr=False)
+    """Keys by agent id. The variable ANCHOR_API_KEY_<AGENT_ID> comes first."""
     embeddings: str | None = Field(None, min_length=1)
     """In place of ANCHOR_EMBEDDINGS: `off`, a model's name on Hugging Face, a folder, or a URL."""
     embeddings_model: str | None = None
@@ -100,6 +110,11 @@ class Options(_Section):
     recall_prompt_preamble: str | None = Field(None, max_length=2000)
     """Replaces the sentence above the recalled lines."""
 
+    recall_cache_ttl_ms: int = Field(1_800_000, ge=0)
+    """How old a recall may be to stand in during an outage; 0 for no cache."""
+    health_check_interval_ms: int = Field(30_000, ge=0)
+    """The longest pause between tries to end an outage; 0 to try only when memory is used."""
+
     log_level: Literal["off", "error", "warning", "info", "debug"] = "info"
     """What the plugin writes to the gateway's log."""
     debug: bool = False
@@ -137,11 +152,29 @@ class Options(_Section):
         embeddings = self.embeddings and (
             named_embedder(self.embeddings, self.embeddings_model, self.embeddings_key) or "off"
         )
+        if self.server_url and (self.database_url or (self.postgres and self.postgres.names_server())):
+            raise AnchorError("configuration", "The options name both a server and a database. Remove one.")
+        urls = [self.server_url] if isinstance(self.server_url, str) else self.server_url
         return connect(
-            self.database_url,
+            urls or self.database_url,
             postgres=self.postgres,
             user=scope["user"],
             workspace=scope["workspace"],
             embeddings=embeddings,
             llm=llm or configured_model(self.model_dump(by_alias=True)),
+            replicas=self.replica_urls,
+            timeout_ms=max(self.recall_timeout_ms, 5000),
+            recall_cache_ttl_ms=self.recall_cache_ttl_ms,
+            health_check_interval_ms=self.health_check_interval_ms,
         )
+
+    def memory_of(self, agent: str, workspaces: Mapping[str, Path], opened: "Memory") -> "Memory":
+        """An agent's memory, on the connections of `opened`. The default agent is the first of `workspaces`."""
+        memory = opened.scoped(**self.scope(workspaces[agent]))
+        if not memory.is_remote:
+            return memory
+        key = own_key(agent, self.api_keys or {})
+        # Agents that share a key must not come to share its workspace.
+        is_named = self.bank_id or not (key or workspaces[agent] == next(iter(workspaces.values())))
+        key = key or self.api_key or os.environ.get("ANCHOR_API_KEY")
+        return memory.with_key(key, memory.workspace if is_named else None)

@@ -66,7 +66,7 @@ class Service:
             if (name, workspace) not in self._agents:
                 llm = self._host_model if self._options.llm_url == HOST else None
                 self._memory = self._memory or self._options.connect(workspace, llm)
-                memory = self._memory.scoped(**self._options.scope(workspace))
+                memory = self._options.memory_of(name, self._workspaces, self._memory)
                 self._agents[name, workspace] = Agent(name, workspace, memory, self._options)
             return self._agents[name, workspace]
 
@@ -112,7 +112,7 @@ class Service:
         agent.import_notes()
         if not (budget := self._snapshot_chars(facts)):
             return ""
-        text = agent.memory.call("memory_snapshot", {"maxChars": budget}, self._callers.of(facts))["text"]
+        text = self._for_prompt(agent, facts, "memory_snapshot", {"maxChars": budget})
         return f"## MEMORY.md\n{text}" if text else ""
 
     @method
@@ -137,7 +137,7 @@ class Service:
             "snapshotChars": self._snapshot_chars(facts),
         }
         given = {name: value for name, value in args.items() if value}
-        return str(agent.memory.call("recall_context", given, self._callers.of(facts))["text"])
+        return self._for_prompt(agent, facts, "recall_context", given)
 
     @method
     def tool(self, agent: Agent, facts: Facts, name: str, args: Json) -> Json:
@@ -188,6 +188,15 @@ class Service:
             return json.dumps(result, indent=2, ensure_ascii=False)
         lines = hits(result["results"]) if name == "memory_search" else status_lines(result)
         return unstyle("\n".join(lines)) or "Nothing found."
+
+    def _for_prompt(self, agent: Agent, facts: Facts, name: str, args: Json) -> str:
+        """The plugin would answer a failure by skipping later calls, which may well have a copy."""
+        try:
+            return str(agent.memory.call(name, args, self._callers.of(facts))["text"])
+        except AnchorError as error:
+            if error.code != "unavailable":
+                raise
+            return ""
 
     def _snapshot_chars(self, facts: Facts) -> int:
         """As with the file, jobs and sub-runs get no MEMORY.md."""

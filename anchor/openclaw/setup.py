@@ -91,10 +91,17 @@ def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Sa
     # PG* variables may have been left in the shell for some other database.
     is_meant = not pinning.chosen_by_libpq_variables() or any(pinning.names_server(o or {}) for o in named)
     with pinning.agent_memory(options, workspace) as memory:
-        if is_meant and memory.database.fetch_value("select to_regnamespace('anchor') is null"):
+        if (
+            is_meant
+            and not memory.is_remote
+            and memory.database.fetch_value("select to_regnamespace('anchor') is null")
+        ):
             memory.database.upgrade()
-        memory.call("memory_status", {})
-        say(f"Database: {memory.database.describe()}.")
+        if memory.is_remote:
+            folders = host_config.agent_workspaces(earlier)
+            memory = Options.parse(options).memory_of(next(iter(folders)), folders, memory)
+        memory.live().call("memory_status", {})
+        say(f"Database: {memory.describe()}.")
 
 
 def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say: Say) -> None:

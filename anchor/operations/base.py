@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
 from pydantic.alias_generators import to_camel
@@ -32,6 +32,15 @@ class Input(Contract):
 
 
 class Output(Contract):
+    queued: SkipJsonSchema[bool | None] = None  # the write waits in this machine's spool
+    cached: SkipJsonSchema[bool | None] = None  # an earlier answer stands in
+
+    @classmethod
+    def while_queued(cls, masked: int) -> Self:
+        """Nothing is known yet of what the write will do."""
+        fields: dict[str, Any] = dict.fromkeys(cls.model_fields) | {"queued": True, "masked": masked}
+        return cls.model_construct(**fields)
+
     def wire(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
@@ -84,6 +93,7 @@ class Caller(Input):
     only_agent: bool | None = Field(None, description="It may read only its own agent's sessions.")
     time_zone: Name | None = None
     scopes: list[Name] | None = Field(None, description="Write with these, and read no other scopes.")
+    late: SkipJsonSchema[bool | None] = None  # it waited in a spool since `at`
     key: SkipJsonSchema[dict[str, str] | None] = None  # a server's own addition, for SQL to check
 
 

@@ -38,7 +38,7 @@ class Access:
         key = {"digest": self.digest, "needs": find_operation(name).permission}
         caller = {**({"owner": True} if caller is None else caller), "key": key}
         try:
-            return self.memory.call(name, arguments, caller)
+            return self.memory.call(name, arguments, caller, request_id)
         except AnchorError as error:
             if error.code == "unauthorized":  # From now on it is turned away before its body is read.
                 self.gate.known.pop(self.digest, None)

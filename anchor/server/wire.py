@@ -32,8 +32,10 @@ STATUSES = {
     "forbidden": 403,
     "not_found": 404,
     "conflict": 409,
+    "forgotten": 409,
     "too_large": 413,
     "rate_limited": 429,
+    "internal": 500,
     "configuration": 503,
     "schema_version": 503,
     "unavailable": 503,
@@ -100,7 +102,7 @@ def respond(content: Any, status: int = 200, headers: Mapping[str, str] | None =
 
 
 async def refuse(request: Request, error: Exception) -> Response:
-    code, message, status = "unavailable", "The server failed; its log says why.", 500
+    code, message, status = "internal", "The server failed; its log says why.", 500
     headers: Mapping[str, str] | None = None
     if isinstance(error, AnchorError):
         code, message, status = error.code, error.message, STATUSES[error.code]

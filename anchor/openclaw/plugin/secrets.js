@@ -15,9 +15,12 @@ export async function withSecrets(options, config) {
     if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
     return found.value;
   };
-  const { databaseUrl, embeddingsKey, llmKey, postgres } = options;
+  const { apiKey, apiKeys = {}, databaseUrl, embeddingsKey, llmKey, postgres } = options;
+  const keys = Object.entries(apiKeys).map(async ([id, key]) => [id, await resolve(key, `apiKeys.${id}`)]);
   return {
     ...options,
+    apiKeys: Object.fromEntries(await Promise.all(keys)),
+    apiKey: await resolve(apiKey, "apiKey"),
     databaseUrl: await resolve(databaseUrl, "databaseUrl"),
     embeddingsKey: await resolve(embeddingsKey, "embeddingsKey"),
     llmKey: await resolve(llmKey, "llmKey"),

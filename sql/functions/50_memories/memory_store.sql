@@ -22,6 +22,9 @@ begin
   perform anchor._begin_write(),
     pg_advisory_xact_lock(hashtextextended(v_workspace::text || v_audience || v_key, 2)),
     pg_advisory_xact_lock(hashtextextended(v_workspace::text || v_audience || v_fingerprint::text, 3));
+  if v_caller ? 'late' then
+    perform anchor._check_late(content, v_key);
+  end if;
 
   if v_key is not null then
     select e.id into id from anchor.entries as e

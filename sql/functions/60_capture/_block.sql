@@ -3,7 +3,7 @@ create or replace function anchor._block(id uuid, day date, source text, title t
 language sql stable as $$
   select id,
     case
-      when day = (now() at time zone anchor._time_zone())::date and source is null then now()
+      when day = (anchor._now() at time zone anchor._time_zone())::date and source is null then anchor._now()
       else day::timestamp at time zone anchor._time_zone()
     end,
     anchor._audience(), anchor._caller() @> '{"owner": true}', anchor._caller() ->> 'sender', anchor._caller() ->> 'name',

@@ -9,6 +9,7 @@ declare
   v_path text := anchor._session_path(agent, session);
   v_half bytea := sha256(convert_to(v_path, 'UTF8'));
   v_caller jsonb := anchor._caller();
+  v_now timestamptz := anchor._now();
   v_trusted boolean := anchor._reads_all();
   v_relays boolean := anchor._unscoped(anchor._audience()) = 'owner';
   v_machine text := anchor._machine_turn(coalesce(session_key, session), trigger);
@@ -41,7 +42,7 @@ begin
     from sorted as s
   )
   select array_agg((
-      anchor._message_uuid(j.id, v_half), coalesce(j.at, now()), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
+      anchor._message_uuid(j.id, v_half), coalesce(j.at, v_now), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
       j.caller ->> 'sender', coalesce(j.speaker, case when j.role = 'user' then j.caller ->> 'name' end),
       j.role, j.id, null, null, j.content
     )::anchor._arrival) filter (where j.reason is null),

@@ -11,8 +11,10 @@ language sql volatile as $$
   claims as materialized (
     select c.* from memory as m, anchor._memory_claims(m.id) as c
   )
-  insert into anchor.forgettings as f (purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
-  select purge, anchor._audience(), (select m.id from memory as m),
+  insert into anchor.forgettings as f (at, purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
+  -- One that waited in a spool must spare what was said after it.
+  select case when anchor._caller() ? 'late' then anchor._now() else clock_timestamp() end,
+    purge, anchor._audience(), (select m.id from memory as m),
     array(select distinct c.gist from claims as c),
     -- After a purge only a gist can match, and the sentence's longest word is clue enough.
     array(

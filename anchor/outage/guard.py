@@ -1,0 +1,175 @@
+"""Decides what happens to a call that cannot be delivered, whether it goes to a database or to servers."""
+
+import logging
+import threading
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol
+
+from anchor.errors import AnchorError
+from anchor.outage.breaker import Breaker, Heartbeat
+from anchor.outage.call import Call, Json
+from anchor.outage.copies import Copies
+from anchor.outage.spool import Queue, Spool
+
+# Faults of one write. Any other would meet every write behind it too.
+_REFUSALS = ("invalid_input", "too_large", "forbidden", "not_found", "conflict", "internal")
+_REPLAY_SECONDS = 120
+_CATCH_UP_SECONDS = 1
+_CACHED_NOTE = "(Memory is out of reach. These lines were recalled earlier.)"
+
+log = logging.getLogger(__name__)
+
+
+class Destination(Protocol):
+    @property
+    def queue(self) -> Queue: ...
+
+    def deliver(self, call: Call, seconds: float | None) -> Json: ...
+
+
+class Guard:
+    def __init__(self, folder: Path, timeout_ms: int, cache_ttl_ms: int, health_check_ms: int) -> None:
+        if timeout_ms < 1 or min(cache_ttl_ms, health_check_ms) < 0:
+            raise AnchorError("configuration", "Give a timeout above 0, and no negative time.")
+        self.seconds = timeout_ms / 1000
+        self.spool, self.copies = Spool(folder), Copies(folder, cache_ttl_ms / 1000)
+        self._heartbeat = Heartbeat(health_check_ms / 1000)
+        self._breakers: list[Breaker] = []
+        self._draining: defaultdict[Queue, threading.Lock] = defaultdict(threading.Lock)
+        self._reported: str | None = None
+
+    def breaker(self) -> Breaker:
+        self._breakers.append(Breaker(self._heartbeat, min(1, self.seconds * 0.9)))
+        return self._breakers[-1]
+
+    def run(self, to: Destination, call: Call, *, live: bool) -> Json:
+        """With `live`, a call is delivered or fails: it is neither queued nor answered from a copy."""
+        said = datetime.now(UTC)
+        era = self.copies.era() if call.is_cached else 0
+        try:
+            self._catch_up(to, call)
+            result = self.send(to, call, call.seconds(self.seconds * (4 if live and call.writes else 1)))
+        except AnchorError as error:
+            if error.code != "unavailable" or self._heartbeat.closed.is_set():
+                raise
+            if error.message != self._reported:
+                self._reported = error.message
+                log.info("Memory is out of reach. %s", error)
+            if live or (stand_in := self._stand_in(to, call, said, error)) is None:
+                raise
+            return stand_in
+        self._reported = None
+        if call.is_cached and not live:
+            self.copies.keep("".join(to.queue), call, result, era)
+        elif call.name == "memory_status" and call.is_owner:
+            return self._with_spool(to, result)
+        return result
+
+    def send(self, to: Destination, call: Call, seconds: float | None, number: int | None = None) -> Json:
+        """`number` is its place in the spool, if it waited there."""
+        try:
+            result = to.deliver(call, seconds)
+        finally:
+            if call.retracts:  # It may have been carried out even if no answer came.
+                self.copies.clear()
+        if call.is_purge:
+            self.spool.purge(to.queue.scope, call, number)
+        return result
+
+    def report(self, queue: Queue) -> tuple[dict[str, int], list[str]]:
+        """How many writes wait or were set aside, and what needs somebody's attention."""
+        entries = self.spool.entries(queue.scope)
+        refusals = Counter(f"{entry.name}: {entry.refusal}" for entry in entries if entry.refusal)
+        waiting = Counter(entry.destination for entry in entries if not entry.refusal)
+        counts = {"spool": waiting.pop(queue.destination, 0), "setAside": refusals.total()}
+        cure = "`anchor spool --retry` sends them here, and `anchor spool --discard` drops them."
+        warnings = [
+            *(
+                f"Queued writes were refused and set aside: {n} of {why} {cure}"
+                for why, n in refusals.items()
+            ),
+            *(f"Queued writes wait for another place: {n} for {to}. {cure}" for to, n in waiting.items()),
+        ]
+        return {name: count for name, count in counts.items() if count}, warnings
+
+    def close(self) -> None:
+        self._heartbeat.close()
+        self.spool.close()
+
+    def _catch_up(self, to: Destination, call: Call) -> None:
+        """No write overtakes a queued one, and no read a queued forget."""
+        if call.name == "sync":
+            for breaker in self._breakers:
+                breaker.reset()
+            return self._drain(to)
+        if not self.spool.is_waiting(to.queue):
+            return
+        try:
+            self._drain(to, until=time.monotonic() + _CATCH_UP_SECONDS)
+        except AnchorError as error:
+            self._heartbeat.repair(to.queue, lambda: self._drain(to))
+            if error.code != "unavailable" or call.writes or self.spool.is_forgetting(to.queue):
+                raise
+
+    def _drain(self, to: Destination, until: float | None = None) -> None:
+        """Several processes may do this at once: each sends only the first write, and its receipt lets one in."""
+        behind = AnchorError("unavailable", "Earlier writes are still queued. Run `anchor sync`.")
+        lock = self._draining[to.queue]
+        is_down = any(breaker.is_open for breaker in self._breakers)
+        if not lock.acquire(timeout=-1 if until is None else 0 if is_down else _CATCH_UP_SECONDS):
+            raise behind
+        try:
+            while first := self.spool.first(to.queue):
+                if self._heartbeat.closed.is_set() or (until and time.monotonic() > until):
+                    raise behind
+                self._replay(to, *first, self.seconds if until else max(self.seconds, _REPLAY_SECONDS))
+        finally:
+            lock.release()
+
+    def _replay(self, to: Destination, number: int, call: Call, seconds: float, tries: int = 3) -> None:
+        try:
+            self.send(to, call, call.seconds(seconds), number)
+        except AnchorError as error:
+            if error.code == "conflict" and tries > 1:  # perhaps only a deadlock
+                return self._replay(to, number, call, seconds, tries - 1)
+            if error.code in _REFUSALS:
+                log.warning("A queued %s was refused and is set aside. %s", call.name, error)
+                return self.spool.set_aside(number, error.message)
+            if error.code != "forgotten":
+                raise
+        self.spool.remove(number)
+
+    def _stand_in(self, to: Destination, call: Call, said: datetime, error: AnchorError) -> Json | None:
+        if call.is_spooled:
+            caller = call.caller.model_copy(update={"at": call.caller.at or said, "late": True})
+            self.spool.add(to.queue, replace(call, caller=caller))
+            if call.retracts:
+                self.copies.clear()
+            if call.is_purge:
+                self.spool.purge(to.queue.scope, call)
+            self._heartbeat.repair(to.queue, lambda: self._drain(to))
+            return {"queued": True}
+        if call.name == "memory_status" and call.is_owner and any(self.report(to.queue)):
+            moments = dict.fromkeys(("last_capture_at", "last_recall_at", "last_injection_at"))
+            unknown = {"counts": {}, "skips": {}, "queues": {}, "warnings": [error.message]}
+            return self._with_spool(to, moments | unknown)
+        if call.is_cached and (copy := self.copies.find("".join(to.queue), call)):
+            return _marked(call, copy)
+        return None
+
+    def _with_spool(self, to: Destination, status: Json) -> Json:
+        counts, warnings = self.report(to.queue)
+        return status | {"queues": status["queues"] | counts, "warnings": status["warnings"] + warnings}
+
+
+def _marked(call: Call, copy: Json) -> Json:
+    marked = copy | {"cached": True}
+    if "results" in copy:
+        marked["results"] = [hit | {"cached": True} for hit in copy["results"]]
+    elif call.name == "recall_context":  # The model sees only the text.
+        marked["text"] = copy["text"].replace("\n", f"\n{_CACHED_NOTE}\n", 1)
+    return marked

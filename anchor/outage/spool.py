@@ -1,0 +1,193 @@
+"""Writes that wait on disk to be delivered. One SQLite file serves every process of this OS user."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic_core import to_json
+
+from anchor.errors import AnchorError
+from anchor.operations.base import Caller
+from anchor.outage.call import Call
+from anchor.outage.copies import private_folder
+from anchor.outage.erasing import erased
+
+if TYPE_CHECKING:
+    import sqlite3
+
+MAX_BYTES = 256_000_000
+_FORMAT = 1
+_PAGE_BYTES = 4096
+_SCHEMA = f"""
+pragma page_size = {_PAGE_BYTES};
+pragma auto_vacuum = full;
+begin immediate;
+create table if not exists writes (
+  id integer primary key autoincrement,
+  scope text not null,
+  destination text not null,
+  refusal text,
+  name text not null,
+  request_id text not null,
+  caller text not null,
+  arguments text
+);
+create index if not exists writes_in_order on writes (scope, destination, refusal, id);
+create index if not exists writes_by_name on writes (name, scope);
+pragma user_version = {_FORMAT};
+commit;
+"""
+_WAITING = "scope = ? and destination = ? and refusal is null"
+
+
+class Queue(NamedTuple):
+    """A write is delivered only to the database, or with the key, that it was meant for."""
+
+    scope: str
+    destination: str
+
+
+class Entry(NamedTuple):
+    id: int
+    destination: str
+    refusal: str | None
+    name: str
+    at: str
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self.file = folder / "spool.sqlite"
+        self._lock = threading.RLock()
+        self._connections: dict[int, sqlite3.Connection] = {}  # by process, since none survives a fork
+
+    def is_waiting(self, queue: Queue) -> bool:
+        return bool(self._rows(f"select 1 from writes where {_WAITING} limit 1", *queue))
+
+    def is_forgetting(self, queue: Queue) -> bool:
+        query = f"select 1 from writes indexed by writes_by_name where name = 'memory_forget' and {_WAITING}"
+        return bool(self._rows(query, *queue))
+
+    def add(self, queue: Queue, call: Call) -> None:
+        """Returns once the write is on the disk."""
+        arguments = to_json(call.arguments)
+        # Forgetting must stay possible when the spool is full.
+        room = MAX_BYTES * 1.1 if call.name == "memory_forget" else MAX_BYTES
+        with self._opened() as connection, connection:
+            connection.execute("begin immediate")
+            if connection.execute("pragma page_count").fetchone()[0] * _PAGE_BYTES + len(arguments) > room:
+                raise AnchorError(
+                    "unavailable",
+                    "Memory is out of reach and the spool is full, so this was not stored. "
+                    "Run `anchor doctor`, then send it again.",
+                )
+            connection.execute(
+                "insert into writes values (null, ?, ?, null, ?, ?, ?, ?)",
+                (*queue, call.name, call.request_id, call.caller.model_dump_json(), arguments.decode()),
+            )
+
+    def first(self, queue: Queue) -> tuple[int, Call] | None:
+        return next(iter(self._calls(f"{_WAITING} order by id limit 1", *queue)), None)
+
+    def remove(self, number: int) -> None:
+        self._rows("delete from writes where id = ?", number)
+
+    def set_aside(self, number: int, refusal: str) -> None:
+        self._rows("update writes set refusal = ? where id = ?", refusal, number)
+
+    def entries(self, scope: str) -> list[Entry]:
+        query = "select id, destination, refusal, name, json_extract(caller, '$.at') from writes"
+        return [Entry(*row) for row in self._rows(f"{query} where scope = ? order by id", scope)]
+
+    def retry(self, queue: Queue) -> None:
+        """Queue here what was set aside, and what waits for another destination."""
+        query = "update writes set destination = ?, refusal = null where scope = ? and arguments is not null"
+        self._rows(query, queue.destination, queue.scope)
+
+    def discard(self, queue: Queue) -> None:
+        """Drop what was set aside, and what waits for another destination."""
+        self._rows("delete from writes where scope = ? and (destination <> ? or refusal is not null)", *queue)
+
+    def purge(self, scope: str, purge: Call, place: int | None = None) -> None:
+        """Erase the text that a purge names. Which text an id stands for is not known here, so
+        all of the caller's that was set aside goes too. The reports stay.
+        What stands behind the purge's own `place` was said after it.
+        """
+        if not self.file.exists():
+            return
+        with self._opened() as connection, connection:
+            connection.execute("begin immediate")
+            refused = {entry.id for entry in self.entries(scope) if entry.refusal}
+            for number, call in self._calls("scope = ? and arguments is not null", scope):
+                if call.name == "memory_forget" or number > (place or number) or not _may_change(purge, call):
+                    continue
+                left = None if number in refused else erased(call, purge.arguments)
+                if left != call.arguments:
+                    text = left and to_json(left).decode()
+                    connection.execute("update writes set arguments = ? where id = ?", (text, number))
+
+    def close(self) -> None:
+        with self._lock:
+            if connection := self._connections.pop(os.getpid(), None):
+                connection.close()
+
+    def _calls(self, where: str, *values: object) -> list[tuple[int, Call]]:
+        rows = self._rows(
+            f"select id, name, arguments, caller, request_id from writes where {where}", *values
+        )
+        return [
+            (number, Call(name, json.loads(arguments), Caller.model_validate_json(caller), True, request_id))
+            for number, name, arguments, caller, request_id in rows
+        ]
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        if not os.access(self.file, os.F_OK):  # Until the first outage, this is all that a call pays.
+            return []
+        with self._opened() as connection:
+            return connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def _opened(self) -> Iterator["sqlite3.Connection"]:
+        import sqlite3
+
+        try:
+            with self._lock:
+                if os.getpid() not in self._connections or not os.access(self.file, os.F_OK):
+                    self.close()
+                    self._connections[os.getpid()] = self._open()
+                yield self._connections[os.getpid()]
+        except (sqlite3.Error, OSError) as error:
+            raise AnchorError(
+                "configuration",
+                f"The spool {self.file} cannot be used: {error}. Check the disk's room and the file's "
+                "permissions. If it is damaged, move it away.",
+            ) from None
+
+    def _open(self) -> "sqlite3.Connection":
+        import sqlite3
+
+        private_folder(self.file.parent)
+        connection = sqlite3.connect(self.file, timeout=30, isolation_level=None, check_same_thread=False)
+        self.file.chmod(0o600)
+        # A rollback journal, since a write-ahead log would keep erased text.
+        connection.executescript(
+            "pragma secure_delete = on; pragma synchronous = extra; pragma fullfsync = on"
+        )
+        found = connection.execute("pragma user_version").fetchone()[0]
+        if found > _FORMAT:
+            connection.close()
+            raise AnchorError("configuration", f"A newer Anchor wrote {self.file}. Upgrade anchor-memory.")
+        if not found:
+            connection.executescript(_SCHEMA)
+        return connection
+
+
+def _may_change(purge: Call, write: Call) -> bool:
+    def audience(caller: Caller) -> object:
+        return caller.group or caller.owner or caller.sender, sorted(caller.scopes or ())
+
+    return purge.is_owner or audience(purge.caller) == audience(write.caller)
