@@ -148,7 +148,7 @@ class Memory:
         return Memory(replace(self._scope, live=True), self._caller)
 
     def spool(self, action: Literal["retry", "discard"] | None = None) -> tuple[dict[str, int], list[str]]:
-        """The counts and warnings of this machine's spool, after acting on the writes that are stuck in it."""
+        """The counts and warnings of this machine's spool, after acting on the writes stuck in it."""
         guard, queue = self._scope.guard, self._scope.queue
         if action:
             (guard.spool.retry if action == "retry" else guard.spool.discard)(queue)

@@ -43,9 +43,7 @@ class Context:
         if self.json:
             terminal.write([json.dumps(result, indent=2)])
         elif result.get("queued"):
-            terminal.write(
-                ["Queued: memory is out of reach. The next call delivers it, as does `anchor sync`."]
-            )
+            terminal.write(["Queued: memory is out of reach. A later call, or `anchor sync`, delivers it."])
         else:
             terminal.write(render(result))
 

@@ -29,7 +29,7 @@ _statement_seconds: ContextVar[float | None] = ContextVar("statement_seconds", d
 
 @contextmanager
 def deadline(seconds: float | None) -> Iterator[None]:
-    """Limit each statement of this thread. The client keeps the time, since a server that hangs keeps none."""
+    """Limit each statement of this thread. The client keeps the time: a server that hangs keeps none."""
     token = _statement_seconds.set(seconds)
     try:
         yield

@@ -63,6 +63,11 @@ def _config_schema() -> Json:
     return schema
 
 
+def _field(section: Json, name: str) -> Json:
+    field: Json = section["additionalProperties"] if name == "*" else section["properties"][name]
+    return field
+
+
 def tool_schemas() -> list[Json]:
     return [
         {

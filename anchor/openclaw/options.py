@@ -169,7 +169,7 @@ class Options(_Section):
         )
 
     def memory_of(self, agent: str, workspaces: Mapping[str, Path], opened: "Memory") -> "Memory":
-        """An agent's memory, on the connections of `opened`. The default agent is the first of `workspaces`."""
+        """An agent's memory, on the connections of `opened`. The first of `workspaces` is the default."""
         memory = opened.scoped(**self.scope(workspaces[agent]))
         if not memory.is_remote:
             return memory

@@ -51,6 +51,8 @@ def choose_options(config: Config, kept: Config, say: Callable[[str], None]) -> 
         chosen = os.environ.get("ANCHOR_HOME") or host_config.host_variables(config).get("ANCHOR_HOME")
         options["home"] = str(Path(chosen).expanduser().absolute() if chosen else home())
     _pin_embeddings(options, config)
+    if _pin_servers(options):
+        return options
     _pin_url(options, own, config, say)
     if names_server(options) or (is_first and not own and chosen_by_libpq_variables()):
         _pin_libpq_variables(options, config)
@@ -66,7 +68,7 @@ def chosen_by_libpq_variables() -> bool:
 
 
 @contextmanager
-def agent_memory(options: Config, workspace: Path) -> Iterator["Memory"]:
+def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> Iterator["Memory"]:
     """The memory as the gateway opens it, given expanded options. Changes this process's variables."""
     parsed, saved = Options.parse(options), dict(os.environ)
     expand_variables(parsed.database_url)  # names a variable that is not set
@@ -76,7 +78,11 @@ def agent_memory(options: Config, workspace: Path) -> Iterator["Memory"]:
         os.environ.pop(name, None)
     try:
         with parsed.connect(workspace) as memory:
-            yield memory
+            if memory.is_remote:  # Each agent may have its own key.
+                folders = host_config.agent_workspaces()
+                yield parsed.memory_of(agent or next(iter(folders)), folders, memory)
+            else:
+                yield memory
     finally:
         os.environ.update(saved)
         if "ANCHOR_HOME" not in saved:
@@ -103,6 +109,15 @@ def _pin_embeddings(options: Config, config: Config) -> None:
         if (value := os.environ.get(variable)) and value != resolved.get(option):
             is_folder = option == "embeddings" and Path(value).is_dir()
             options[option] = str(Path(value).absolute()) if is_folder else value
+
+
+def _pin_servers(options: Config) -> bool:
+    """Returns whether Anchor servers stand in for the database."""
+    if urls := os.environ.get("ANCHOR_SERVER_URL"):
+        options["serverUrl"] = urls.replace(",", " ").split()
+    if options.get("serverUrl") and (key := os.environ.get("ANCHOR_API_KEY")):
+        options.setdefault("apiKey", key)
+    return bool(options.get("serverUrl"))
 
 
 def _pin_url(options: Config, own: Config, config: Config, say: Callable[[str], None]) -> None:

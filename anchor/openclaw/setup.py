@@ -97,9 +97,6 @@ def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Sa
             and memory.database.fetch_value("select to_regnamespace('anchor') is null")
         ):
             memory.database.upgrade()
-        if memory.is_remote:
-            folders = host_config.agent_workspaces(earlier)
-            memory = Options.parse(options).memory_of(next(iter(folders)), folders, memory)
         memory.live().call("memory_status", {})
         say(f"Database: {memory.describe()}.")
 
@@ -179,7 +176,7 @@ def _verify(say: Say) -> None:
 
 def _import_notes(options: Config, agent: str, workspace: Path, say: Say) -> None:
     """MEMORY.md is left for the plugin to replace: a running gateway relies on it until its restart."""
-    with pinning.agent_memory(options, workspace) as memory:
+    with pinning.agent_memory(options, workspace, agent) as memory:
         result = take_over(memory, workspace, cleanup=False, again=True)
         say(f"Agent {agent}: {result.stored} new entries imported from {workspace}.")
         for problem in result.problems:

@@ -59,7 +59,7 @@ def _restore_files(config: host_config.Config, say: Say) -> None:
     options = host_config.plugin_config(config)
     try:
         for agent, workspace in host_config.agent_workspaces(config).items():
-            with pinning.agent_memory(options, workspace) as memory:
+            with pinning.agent_memory(options, workspace, agent) as memory:
                 written = write_back(memory, workspace)
             counts = f"{written.memories} memories and {written.notes} daily notes"
             say(f"Agent {agent}: wrote {counts} to {workspace}.")

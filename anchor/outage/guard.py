@@ -116,7 +116,7 @@ class Guard:
                 raise
 
     def _drain(self, to: Destination, until: float | None = None) -> None:
-        """Several processes may do this at once: each sends only the first write, and its receipt lets one in."""
+        """Processes need no lock: each sends only the first write, and its receipt lets one of them in."""
         behind = AnchorError("unavailable", "Earlier writes are still queued. Run `anchor sync`.")
         lock = self._draining[to.queue]
         is_down = any(breaker.is_open for breaker in self._breakers)

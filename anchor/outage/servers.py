@@ -103,7 +103,7 @@ def _checked(url: str) -> str:
         raise AnchorError(
             "configuration", "Write a server's URL as https://host:port, with no user, password or query."
         )
-    scheme, host, port = origin
+    scheme, host, _ = origin
     if not is_this_machine(host):
         if scheme != "https":
             raise AnchorError("configuration", f"A key goes to {host} only over HTTPS. Use an https:// URL.")
