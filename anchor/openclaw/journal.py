@@ -13,7 +13,7 @@ from anchor.openclaw.files import replace_file
 
 Keys = tuple[str, ...]
 
-SECRET_OPTIONS = ("databaseUrl", "postgres", "embeddingsKey", "llmKey")
+SECRET_OPTIONS = ("databaseUrl", "postgres", "embeddingsKey", "llmKey", "apiKey", "apiKeys", "replicaUrls")
 
 
 def setup_dir() -> Path:

@@ -39,7 +39,7 @@ class Output(Contract):
     def while_queued(cls, masked: int) -> Self:
         """Nothing is known yet of what the write will do."""
         fields: dict[str, Any] = dict.fromkeys(cls.model_fields) | {"queued": True, "masked": masked}
-        return cls.model_construct(**fields)
+        return cls.model_construct(**fields)  # type: ignore[return-value]
 
     def wire(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
