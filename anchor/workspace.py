@@ -69,7 +69,7 @@ class Scope(ABC):
         result = self.guard.send(self, call, None) if who.key else self.guard.run(self, call, live=self.live)
         if result.get("queued"):
             return operation.output.while_queued(reading.masked)
-        return operation.output.model_validate(result | {"masked": reading.masked + result.get("masked", 0)})
+        return operation.output.read(result | {"masked": reading.masked + result.get("masked", 0)})
 
     @cached_property
     def queue(self) -> Queue:

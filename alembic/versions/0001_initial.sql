@@ -48,6 +48,21 @@ comment on column anchor.keys.scopes is 'Null for a key that no scopes limit.';
 alter table anchor.keys enable row level security, force row level security;
 create policy scope on anchor.keys using (user_id = (select anchor._user()));
 
+-- Frozen from sql/schema/14_receipts.sql
+create table anchor.receipts (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  id uuid not null,
+  at timestamptz not null default now(),
+  result json,
+  primary key (workspace_id, id)
+);
+comment on table anchor.receipts is 'A row for each write of the last 90 days, so that one sent twice is carried out once. It holds no stored text.';
+
+alter table anchor.receipts enable row level security, force row level security;
+create policy scope on anchor.receipts
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
 -- Frozen from sql/schema/20_entries.sql
 create sequence anchor.document_ids as integer;
 
@@ -1143,6 +1158,90 @@ comment on function anchor.admit_tenants is
 'Lets each login that is a member of a role use Anchor as the user of its own name, and as no other.
 Run it as the schema''s owner, and again after an upgrade.
   select anchor.admit_tenants(''anchor_tenants'');';
+
+-- Frozen from sql/functions/14_receipts/_check_late.sql
+-- A text that waited in a spool must not undo what was forgotten or replaced meanwhile, from another machine.
+create or replace function anchor._check_late(content text, canonical_key text default null) returns void
+language plpgsql stable as $$
+declare
+  v_said timestamptz := anchor._now();
+begin
+  if exists (
+    select from anchor.forgettings as f
+    where f.workspace_id = anchor._workspace() and f.at > v_said and f.audience in ('owner', anchor._audience())
+      and (f.everything or f.sender = anchor._caller() ->> 'sender' or exists (
+        select from anchor.entries as e
+        where e.workspace_id = f.workspace_id and e.fingerprint = anchor._fingerprint(_check_late.content) and e.forgetting = f.id
+      ))
+  ) then
+    raise exception 'this was forgotten after it was said' using errcode = 'AN011', hint = 'Say it again to store it anew.';
+  elsif exists (
+    select from anchor.entries as e
+    where e.workspace_id = anchor._workspace() and e.canonical_key = _check_late.canonical_key and e.audience = anchor._audience()
+      and e.corpus = 'memory' and e.forgotten_at is null and e.derived_from is null and e.at > v_said
+      and e.fingerprint <> anchor._fingerprint(_check_late.content)
+  ) then
+    perform anchor._refuse('conflict', 'a newer fact was stored under its key while it waited', 'Store it again if it still holds.');
+  end if;
+end
+$$;
+
+-- Frozen from sql/functions/14_receipts/_receipt_id.sql
+-- One audience cannot ask for another's answer.
+create or replace function anchor._receipt_id(request text) returns uuid
+language sql stable as $$
+  select anchor._digest(anchor._audience() || '/' || request)
+$$;
+
+-- Frozen from sql/functions/14_receipts/find_receipt.sql
+create or replace function anchor.find_receipt(request text) returns json
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_id uuid := anchor._receipt_id(request);
+  v_result json;
+begin
+  perform pg_advisory_xact_lock(uuid_hash_extended(v_id, 4));
+  -- An update, so that this answer too waits for a synchronous standby. The first may never have reached it.
+  update anchor.receipts as r set at = now()
+  where r.workspace_id = anchor._workspace() and r.id = v_id
+  returning r.result into v_result;
+  if found and v_result is null then
+    perform anchor._refuse('conflict', 'this request was carried out before, and its answer was not kept', 'Do not send it again.');
+  end if;
+  return v_result;
+end
+$$;
+
+comment on function anchor.find_receipt is
+'The answer that a request got before, or null. Waits for a first attempt that is still running.
+  select coalesce(anchor.find_receipt(''r1''), anchor.keep_receipt(''r1'', ''memory_log'', to_json(anchor.memory_log(''Picked oak''))));';
+
+-- Frozen from sql/functions/14_receipts/keep_receipt.sql
+create or replace function anchor.keep_receipt(request text, operation text, result json) returns json
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_id uuid := anchor._receipt_id(request);
+  -- Their answers are ids and counts. Another's may quote a text, or be a key.
+  v_textless constant text[] := '{memory_store,memory_log,memory_forget,memory_restore,memory_edit,retain,import_blocks,mark_restored}';
+begin
+  insert into anchor.receipts (id, result) values (v_id, case when operation = any (v_textless) then result end);
+  -- Ids are hashes, so one write in 256 sweeps its own stretch of them, and no index by time is needed.
+  if right(v_id::text, 2) = '00' then
+    delete from anchor.receipts as r
+    where r.workspace_id = anchor._workspace() and r.id in (
+      select n.id from (
+        select s.id, s.at from anchor.receipts as s
+        where s.workspace_id = anchor._workspace() and s.id > v_id order by s.id limit 2048 for update skip locked
+      ) as n
+      where n.at < now() - interval '90 days'
+    );
+  end if;
+  return result;
+end
+$$;
+
+comment on function anchor.keep_receipt is
+'Notes, in the transaction of a write, that its request was carried out. Returns the result. See find_receipt.';
 
 -- Frozen from sql/functions/15_text/_chunks.sql
 create or replace function anchor._chunks(content text) returns text[]
@@ -3873,6 +3972,9 @@ begin
   perform anchor._begin_write(),
     pg_advisory_xact_lock(hashtextextended(v_workspace::text || v_audience || v_key, 2)),
     pg_advisory_xact_lock(hashtextextended(v_workspace::text || v_audience || v_fingerprint::text, 3));
+  if v_caller ? 'late' then
+    perform anchor._check_late(content, v_key);
+  end if;
 
   if v_key is not null then
     select e.id into id from anchor.entries as e
@@ -4151,7 +4253,7 @@ create or replace function anchor._block(id uuid, day date, source text, title t
 language sql stable as $$
   select id,
     case
-      when day = (now() at time zone anchor._time_zone())::date and source is null then now()
+      when day = (anchor._now() at time zone anchor._time_zone())::date and source is null then anchor._now()
       else day::timestamp at time zone anchor._time_zone()
     end,
     anchor._audience(), anchor._caller() @> '{"owner": true}', anchor._caller() ->> 'sender', anchor._caller() ->> 'name',
@@ -4327,11 +4429,14 @@ Markdown does not read back word for word, so import_blocks would otherwise take
 create or replace function anchor.memory_log(content text, date date default null, out path text, out line integer)
 language plpgsql volatile set search_path = '' as $$
 declare
-  v_day date := coalesce(memory_log.date, (now() at time zone anchor._time_zone())::date);
+  v_day date := coalesce(memory_log.date, (anchor._now() at time zone anchor._time_zone())::date);
   v_id uuid := gen_random_uuid();
   v_document anchor.documents;
 begin
   perform anchor._begin_write();
+  if anchor._caller() ? 'late' then
+    perform anchor._check_late(content);
+  end if;
   path := 'memory/' || to_char(v_day, 'YYYY-MM-DD') || '.md';
   v_document := anchor._open_document(path);
   line := v_document.line_count + 1;
@@ -4355,6 +4460,7 @@ declare
   v_path text := anchor._session_path(agent, session);
   v_half bytea := sha256(convert_to(v_path, 'UTF8'));
   v_caller jsonb := anchor._caller();
+  v_now timestamptz := anchor._now();
   v_trusted boolean := anchor._reads_all();
   v_relays boolean := anchor._unscoped(anchor._audience()) = 'owner';
   v_machine text := anchor._machine_turn(coalesce(session_key, session), trigger);
@@ -4387,7 +4493,7 @@ begin
     from sorted as s
   )
   select array_agg((
-      anchor._message_uuid(j.id, v_half), coalesce(j.at, now()), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
+      anchor._message_uuid(j.id, v_half), coalesce(j.at, v_now), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
       j.caller ->> 'sender', coalesce(j.speaker, case when j.role = 'user' then j.caller ->> 'name' end),
       j.role, j.id, null, null, j.content
     )::anchor._arrival) filter (where j.reason is null),
@@ -5328,8 +5434,10 @@ language sql volatile as $$
   claims as materialized (
     select c.* from memory as m, anchor._memory_claims(m.id) as c
   )
-  insert into anchor.forgettings as f (purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
-  select purge, anchor._audience(), (select m.id from memory as m),
+  insert into anchor.forgettings as f (at, purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
+  -- One that waited in a spool must spare what was said after it.
+  select case when anchor._caller() ? 'late' then anchor._now() else clock_timestamp() end,
+    purge, anchor._audience(), (select m.id from memory as m),
     array(select distinct c.gist from claims as c),
     -- After a purge only a gist can match, and the sentence's longest word is clue enough.
     array(

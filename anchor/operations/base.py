@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import reduce
+from operator import getitem
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
@@ -34,6 +36,16 @@ class Input(Contract):
 class Output(Contract):
     queued: SkipJsonSchema[bool | None] = None  # the write waits in this machine's spool
     cached: SkipJsonSchema[bool | None] = None  # an earlier answer stands in
+
+    @classmethod
+    def read(cls, result: dict[str, Any]) -> Self:
+        """From a SQL function's row, or from the wire form, which leaves nulls out."""
+        try:
+            return cls.model_validate(result)
+        except ValidationError as error:
+            for *path, name in (problem["loc"] for problem in error.errors() if problem["type"] == "missing"):
+                reduce(getitem, path, result)[name] = None  # type: ignore[arg-type, index]
+        return cls.model_validate(result)
 
     @classmethod
     def while_queued(cls, masked: int) -> Self:

@@ -9,7 +9,9 @@ Json = dict[str, Any]
 
 _SPOOLED = frozenset({"memory_store", "memory_log", "memory_forget", "retain"})
 _CACHED = frozenset({"memory_search", "memory_recall", "memory_get", "memory_snapshot", "recall_context"})
-_ADDING = frozenset({"memory_store", "memory_log", "retain", "import_blocks", "sync", "key_create"})
+_ADDING = frozenset(
+    {"file_stamps", "memory_store", "memory_log", "retain", "import_blocks", "sync", "key_create"}
+)
 
 
 @dataclass(frozen=True)

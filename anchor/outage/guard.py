@@ -154,9 +154,8 @@ class Guard:
             self._heartbeat.repair(to.queue, lambda: self._drain(to))
             return {"queued": True}
         if call.name == "memory_status" and call.is_owner and any(self.report(to.queue)):
-            moments = dict.fromkeys(("last_capture_at", "last_recall_at", "last_injection_at"))
-            unknown = {"counts": {}, "skips": {}, "queues": {}, "warnings": [error.message]}
-            return self._with_spool(to, moments | unknown)
+            unknown: Json = {name: {} for name in ("counts", "skips", "rejected", "queues")}
+            return self._with_spool(to, unknown | {"warnings": [error.message]})
         if call.is_cached and (copy := self.copies.find("".join(to.queue), call)):
             return _marked(call, copy)
         return None
