@@ -35,7 +35,9 @@ def measure(lab: Lab) -> Iterator[Figure]:
 
 
 def _block(memory: Memory, prompt: str) -> str:
-    text: str = memory.call("recall_context", {"session": "new", "prompt": prompt, "types": ["sessions"]})["text"]
+    text: str = memory.call("recall_context", {"session": "new", "prompt": prompt, "types": ["sessions"]})[
+        "text"
+    ]
     return text
 
 

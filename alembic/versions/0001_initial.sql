@@ -424,10 +424,10 @@ create type anchor._filters as (
 );
 
 create type anchor._weights as (
-  words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
+  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
   nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
-  postings float8, probes float8, candidates float8, dens float8, str float8, leads float8
+  postings float8, probes float8, candidates float8, leads float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -443,6 +443,7 @@ create type anchor._query as (
   in_notes integer[],    -- and in the other corpora
   bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
+  least_top float8,      -- word scores are relative to the best, or to this if it is more
   subjects integer,      -- words that are not filler, chatter or a speaker's name
   knows_a_name boolean,  -- one of them has a capital and is in the index
   phrases text[],
@@ -2348,7 +2349,7 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/40_search/_best_stretches.sql
--- The stretches of 64 messages that cover most of a query. Grouping long lists by stretch costs far less than
+-- The stretches of 64 messages that cover most of a query, and dwell on it. Grouping long lists by stretch costs far less than
 -- scoring each passage, and answers lie where the subject was talked about.
 create or replace function anchor._best_stretches(
   q anchor._query, f anchor._filters, w anchor._weights, terms_read integer, blocks integer, most integer
@@ -2366,7 +2367,7 @@ begin
     from anchor._postings(q, f, '{sessions}', 1, terms_read, blocks) as p
     group by 1
     order by (
-      bit_count(bit_or(p.bits)::bit(64)) + least(count(*), 8) * w.dens::integer
+      bit_count(bit_or(p.bits)::bit(64)) + least(count(*), 8)
       + case when bool_or((p.traits >> 8) & 127 = any (v_speakers)) then v_speaker else 0 end
       + case when max(p.traits) >> 15 <@ v_days then v_date else 0 end
     ) << 32 | max(p.traits) >> 15 desc, 1 desc
@@ -2477,10 +2478,10 @@ $$;
 create or replace function anchor._is_chatter(term text) returns boolean
 language sql immutable parallel safe as $$
   select strpos(
-    ' actual afternoon agre ah ahead alright amaz answer anyway appreci awesom back bad best better bit brilliant bye cheer clear'
-    ' come continu cool correct cours day definit done els enough even exact excel fair fantast feel fine finish fun funni glad go'
+    ' actual afternoon agre ah ahead alright amaz anoth answer anyway appreci awesom back bad best better bit brilliant bye check cheer clear'
+    ' come continu cool correct cours day definit done els enough even exact exampl excel fair fantast feel fine finish fun funni glad go'
     ' good goodby goodnight got great guess haha hello help hey hi hmm hold hope huh idea interest keep later let like lol look'
-    ' lot love make mayb mean mind minut moment morn need never new next nice night nope noth oh ok okay one oop perfect proceed'
+    ' lot love make mayb mean mind minut moment morn need never new next nice night nope noth oh ok okay one oop perfect point proceed'
     ' question quick readi realli repeat right second see sens shorter sorri sound start still stop sure take thank thing think'
     ' thx time tomorrow total tri true ugh understand understood wait want way weird welcom well whatev wonder work worri wow wrong'
     ' yeah yep yes yet yup danke gracia merci hallo hola bonjour ciao ja oui si ',
@@ -2663,6 +2664,8 @@ begin
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
     'your (advice|answer|suggestion|recommendation))');
   select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
+  -- Beside a date, a stray word must not pass for a full match.
+  q.least_top := anchor._idf(1, q.passages + 1) * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
 end
 $$;
 
@@ -2691,7 +2694,7 @@ create or replace function anchor._propose(
 ) returns anchor._seed[]
 language plpgsql stable as $$
 declare
-  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
+  v_candidates integer := least(greatest(w.candidates, most * 1.2), 10000000);
   v_seeds anchor._seed[] := '{}';
 begin
   -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
@@ -2699,7 +2702,7 @@ begin
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
     v_seeds := v_seeds || array(
       select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
-      from unnest(v_seeds[:v_candidates * w.leads]) as s);
+      from unnest(v_seeds[:least(v_candidates, w.candidates) * w.leads]) as s);
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
@@ -2772,7 +2775,7 @@ begin
   end if;
   return query
   with summed as (
-    select s.*, s.words + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
+    select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
       + s.memory + s.recency + s.meaning + s.nearby as sum
     from anchor._signals(q, f, w, v_seeds) as s
   ),
@@ -2879,7 +2882,9 @@ begin
     from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
-      + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker else 0 end
+      -- A question stands in for its answer, which comes from someone else.
+      + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker
+        when h.traits & 128 > 0 and v_speakers is not null then w.speaker * 0.7 else 0 end
       + case when h.traits >> 15 <@ v_days then w.date * 0.75 else 0 end
       + case when h.traits & 64 > 0 then w.personal else 0 end desc, h.traits >> 15 desc, h.address desc
     limit most);
@@ -2917,7 +2922,7 @@ begin
   end if;
   loop
     if corpora = '{sessions}' and (v_read.postings > v_fetched * 12.0 or v_read.terms < v_terms) then
-      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, (v_fetched * w.str)::integer);
+      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, v_fetched);
       v_scored := greatest(v_read.terms, (anchor._lists_within(sizes, w.probes, most)).terms);
     else
       v_stretches := null;
@@ -2951,7 +2956,7 @@ $$;
 create or replace function anchor._signals(q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[])
 returns table (
   address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
-  words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
+  words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
   personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
@@ -2961,29 +2966,25 @@ language sql stable as $$
     from anchor._candidates(q, f, seeds) as c
   ),
   scale as materialized (
-    -- Beside a date or a meaning, a stray word must not pass for a full match.
-    select greatest(max(own), case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top,
-      greatest(max(session), max(own) / 1.3, case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top_session,
+    select greatest(max(own), q.least_top) as top, greatest(max(session), max(own) / 1.3, q.least_top) as top_session,
       least(1, greatest(sqrt(max(own) / nullif(q.mass, 0)), max(date) * 0.6, max(cosine) * 1.4, 0.05)) as strength,
       date_part('epoch', max(at)) as newest
     from candidates
   ),
   around as (
-    select c.*, max(c.session) over (partition by c.entry >> 6) as stretch_words
-    from (
-      select c.*,
-        case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
-        case c.entry - 2 when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0 end as earlier,
-        case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply,
-        max(c.meaning) over talk as meaning_nearby
-      from candidates as c
-      window talk as (order by c.entry range between 4 preceding and 4 following)
-    ) as c
+    select c.*, max(c.session) over talk as stretch_words, max(c.meaning) over talk as meaning_nearby,
+      case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
+      case c.entry - 2
+        when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0
+      end as earlier,
+      case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply
+    from candidates as c
+    window talk as (order by c.entry range between 4 preceding and 4 following)
   ),
   scaled as (
     select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
       c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
-      c.own / s.top as match,
+      c.own / s.top as match, c.own * 16 / (c.traits & 31) >= q.mass * 0.9 and q.subjects > 1 as is_complete,
       greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
       case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
       -- What is not embedded yet is taken to mean what it says.
@@ -2994,17 +2995,18 @@ language sql stable as $$
   )
   select c.address, c.start, c.length, c.at, c.matches, c.strength,
     w.words * c.match,
+    case when c.is_complete then w.complete else 0 end,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
     w.session * case when c.is_talk then c.session else sqrt(c.match) end,
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,
     case when (c.traits & 32 = 0) = q.asks_assistant or not c.is_talk
-      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * w.meaning / 2 + c.date / 20)) else 0 end,
+      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20)) else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
     case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
     case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
-      * least(1, greatest(c.match, c.meaning * w.meaning / 2)),
+      * least(1, greatest(c.match, c.meaning * sign(w.meaning) / 4)),
     w.recency / (1 + (c.newest - date_part('epoch', c.at)) / 86400 / 90),
     w.meaning * c.meaning,
     w.nearby * c.nearby
@@ -3132,12 +3134,13 @@ $$;
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
-    "words": 1.9, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
-    "date": 4.8, "role": 3.0, "personal": 0.6, "opening": 0.6, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
+    "words": 1.9, "complete": 0.7, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
+    "date": 4.8, "role": 3.0, "personal": 0.5, "opening": 0.7, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
     "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28, "gate": 1,
-    "postings": 3000, "probes": 12000, "candidates": 60, "dens": 1, "str": 1, "leads": 0.33
+    "postings": 3000, "probes": 6000, "candidates": 54, "leads": 0.75
   }' || case when with_meaning then '{
-    "words": 1.0, "phrase": 0.5, "question": 0.8, "earlier": 0.5, "reply": 0.4, "session": 1.8, "meaning": 0.55, "nearby": 0.45
+    "words": 1.5, "phrase": 0.55, "question": 1.05, "earlier": 0.7, "reply": 0.55, "session": 2.0, "role": 2.5,
+    "meaning": 0.35, "nearby": 0.5
   }'::jsonb else '{}' end || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
 $$;
 
@@ -5723,7 +5726,7 @@ declare
   v_filters anchor._filters;
   v_query anchor._query;
   v_asks_past boolean := v_text ~ ('\m(what|where|when|which|who|why|how (many|much|long|often))\M[^.?!]*\m(do|did|have|had|was|were|am) (i|we)\M'
-    '|\m(did|have|had) (i|we)\M|\mremember\M.*\?');
+    '|\m(did|have|had) (i|we)\M|\mremember\M.*\?|\m(our|last|previous|earlier) (conversation|chat|session)');
   v_needed float8;
   v_hit anchor.hit;
   v_best float8;
@@ -5742,9 +5745,10 @@ begin
     when v_asks_past or v_query.asks_assistant then 0.25
     when v_query.speakers is not null and (v_query.subjects > 0 or v_text ~ '\?') then 0.25
     when v_query.subjects = 0 then 2
-    when v_query.knows_a_name or v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
-    else 0.78
-  end;
+    when v_query.knows_a_name then 0.45
+    when v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
+    else 0.8
+  end * greatest(0.7, sqrt(4.0 / greatest(v_query.subjects, 4)));  -- no passage covers much of a long prompt
   if v_needed > 1 or v_query.passages is null then
     return;
   end if;

@@ -11,10 +11,10 @@ create type anchor._filters as (
 );
 
 create type anchor._weights as (
-  words float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
+  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
   date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
   nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
-  postings float8, probes float8, candidates float8, dens float8, str float8, leads float8
+  postings float8, probes float8, candidates float8, leads float8
 );
 
 -- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
@@ -30,6 +30,7 @@ create type anchor._query as (
   in_notes integer[],    -- and in the other corpora
   bit_weight float8,
   mass float8,           -- the weight of all words, known to the index or not
+  least_top float8,      -- word scores are relative to the best, or to this if it is more
   subjects integer,      -- words that are not filler, chatter or a speaker's name
   knows_a_name boolean,  -- one of them has a capital and is in the index
   phrases text[],

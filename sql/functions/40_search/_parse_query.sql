@@ -41,5 +41,7 @@ begin
     'proposed|provided|listed|explained|advised)|did you (say|tell|give|write|suggest|recommend|mention|propose|provide|list|advise)|'
     'your (advice|answer|suggestion|recommendation))');
   select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
+  -- Beside a date, a stray word must not pass for a full match.
+  q.least_top := anchor._idf(1, q.passages + 1) * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
 end
 $$;

@@ -5,7 +5,7 @@ create or replace function anchor._propose(
 ) returns anchor._seed[]
 language plpgsql stable as $$
 declare
-  v_candidates integer := least(greatest(w.candidates, most * 1.5), 10000000);
+  v_candidates integer := least(greatest(w.candidates, most * 1.2), 10000000);
   v_seeds anchor._seed[] := '{}';
 begin
   -- Talk and notes are seeded apart, so that a million messages cannot crowd out a memory.
@@ -13,7 +13,7 @@ begin
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
     v_seeds := v_seeds || array(
       select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
-      from unnest(v_seeds[:v_candidates * w.leads]) as s);
+      from unnest(v_seeds[:least(v_candidates, w.candidates) * w.leads]) as s);
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));

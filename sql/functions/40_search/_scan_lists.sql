@@ -24,7 +24,9 @@ begin
     from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
-      + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker else 0 end
+      -- A question stands in for its answer, which comes from someone else.
+      + case when (h.traits >> 8) & 127 = any (v_speakers) then w.speaker
+        when h.traits & 128 > 0 and v_speakers is not null then w.speaker * 0.7 else 0 end
       + case when h.traits >> 15 <@ v_days then w.date * 0.75 else 0 end
       + case when h.traits & 64 > 0 then w.personal else 0 end desc, h.traits >> 15 desc, h.address desc
     limit most);

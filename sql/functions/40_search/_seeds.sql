@@ -21,7 +21,7 @@ begin
   end if;
   loop
     if corpora = '{sessions}' and (v_read.postings > v_fetched * 12.0 or v_read.terms < v_terms) then
-      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, (v_fetched * w.str)::integer);
+      v_stretches := anchor._best_stretches(q, f, w, v_read.terms, v_blocks, v_fetched);
       v_scored := greatest(v_read.terms, (anchor._lists_within(sizes, w.probes, most)).terms);
     else
       v_stretches := null;

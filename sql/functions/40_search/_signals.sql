@@ -3,7 +3,7 @@
 create or replace function anchor._signals(q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[])
 returns table (
   address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
-  words float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
+  words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
   personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
@@ -13,29 +13,25 @@ language sql stable as $$
     from anchor._candidates(q, f, seeds) as c
   ),
   scale as materialized (
-    -- Beside a date or a meaning, a stray word must not pass for a full match.
-    select greatest(max(own), case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top,
-      greatest(max(session), max(own) / 1.3, case when q.dates is not null then anchor._idf(1, q.passages) / 2 end, 1e-9) as top_session,
+    select greatest(max(own), q.least_top) as top, greatest(max(session), max(own) / 1.3, q.least_top) as top_session,
       least(1, greatest(sqrt(max(own) / nullif(q.mass, 0)), max(date) * 0.6, max(cosine) * 1.4, 0.05)) as strength,
       date_part('epoch', max(at)) as newest
     from candidates
   ),
   around as (
-    select c.*, max(c.session) over (partition by c.entry >> 6) as stretch_words
-    from (
-      select c.*,
-        case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
-        case c.entry - 2 when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0 end as earlier,
-        case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply,
-        max(c.meaning) over talk as meaning_nearby
-      from candidates as c
-      window talk as (order by c.entry range between 4 preceding and 4 following)
-    ) as c
+    select c.*, max(c.session) over talk as stretch_words, max(c.meaning) over talk as meaning_nearby,
+      case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
+      case c.entry - 2
+        when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0
+      end as earlier,
+      case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply
+    from candidates as c
+    window talk as (order by c.entry range between 4 preceding and 4 following)
   ),
   scaled as (
     select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
       c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
-      c.own / s.top as match,
+      c.own / s.top as match, c.own * 16 / (c.traits & 31) >= q.mass * 0.9 and q.subjects > 1 as is_complete,
       greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
       case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
       -- What is not embedded yet is taken to mean what it says.
@@ -46,17 +42,18 @@ language sql stable as $$
   )
   select c.address, c.start, c.length, c.at, c.matches, c.strength,
     w.words * c.match,
+    case when c.is_complete then w.complete else 0 end,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
     w.session * case when c.is_talk then c.session else sqrt(c.match) end,
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,
     case when (c.traits & 32 = 0) = q.asks_assistant or not c.is_talk
-      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * w.meaning / 2 + c.date / 20)) else 0 end,
+      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20)) else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
     case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
     case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
-      * least(1, greatest(c.match, c.meaning * w.meaning / 2)),
+      * least(1, greatest(c.match, c.meaning * sign(w.meaning) / 4)),
     w.recency / (1 + (c.newest - date_part('epoch', c.at)) / 86400 / 90),
     w.meaning * c.meaning,
     w.nearby * c.nearby

@@ -12,7 +12,7 @@ declare
   v_filters anchor._filters;
   v_query anchor._query;
   v_asks_past boolean := v_text ~ ('\m(what|where|when|which|who|why|how (many|much|long|often))\M[^.?!]*\m(do|did|have|had|was|were|am) (i|we)\M'
-    '|\m(did|have|had) (i|we)\M|\mremember\M.*\?');
+    '|\m(did|have|had) (i|we)\M|\mremember\M.*\?|\m(our|last|previous|earlier) (conversation|chat|session)');
   v_needed float8;
   v_hit anchor.hit;
   v_best float8;
@@ -31,9 +31,10 @@ begin
     when v_asks_past or v_query.asks_assistant then 0.25
     when v_query.speakers is not null and (v_query.subjects > 0 or v_text ~ '\?') then 0.25
     when v_query.subjects = 0 then 2
-    when v_query.knows_a_name or v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
-    else 0.78
-  end;
+    when v_query.knows_a_name then 0.45
+    when v_text ~ '\m(my|our|mine|meine?[mnr]?|mon|mes|mis?|meu|minha|mi[oa]|mijn)\M|мо[йяеи]|我|私' then 0.55
+    else 0.8
+  end * greatest(0.7, sqrt(4.0 / greatest(v_query.subjects, 4)));  -- no passage covers much of a long prompt
   if v_needed > 1 or v_query.passages is null then
     return;
   end if;
