@@ -1,6 +1,7 @@
 """`python -m bench`: run parts of the benchmark, and print each figure beside its target."""
 
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -74,12 +75,13 @@ def main(
         database.upgrade()
         url = make_conninfo(**database.cluster.parameters())
         lab = Lab(url, folder, data_sets, Sizes(**sizes), modes, peers)
-        figures: list[Figure] = []
         for part in parts or PARTS:
+            click.secho(f"{part} ({time.strftime('%X')})", bold=True)
+            figures = []
             for figure in PARTS[part](lab):
                 click.echo(report.line(figure))
                 figures.append(figure)
-            report.write(figures, out)
+            report.write(part, figures, out)
 
 
 main()

@@ -38,11 +38,12 @@ def measure(lab: Lab) -> Iterator[Figure]:
 def measure_pruning(lab: Lab) -> Iterator[Figure]:
     size, questions = lab.sizes.large, lab.haystack.questions
     recalls = {}
-    for scoring, settings in (("pruned", ""), ("exhaustive", EXHAUSTIVE)):
-        with lab.open(lab.haystack_of(size), settings=settings) as memory:
+    runs = [("keyword", "keyword", ""), ("keyword, exhaustive", "keyword", EXHAUSTIVE)]
+    for scoring, mode, settings in runs + [("hybrid", "hybrid", "")] * ("hybrid" in lab.modes):
+        with lab.open(lab.haystack_of(size), mode, settings=settings) as memory:
             recalls[scoring] = recall(questions, [search(memory, q.text) for q in questions], first_ten)
         yield Figure(f"recall@10, {size:,} messages: {scoring}", recalls[scoring])
-    lost = recalls["exhaustive"] - recalls["pruned"]
+    lost = recalls["keyword, exhaustive"] - recalls["keyword"]
     yield Figure(f"recall@10, {size:,} messages: lost to pruning", lost, at_most=0.02)
 
 

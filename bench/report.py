@@ -1,23 +1,34 @@
-"""Figures as lines on a terminal, as JSON, as a Markdown table and as a chart."""
+"""Figures as lines on a terminal, as JSON, as Markdown tables and as a chart."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from bench import chart
 from bench.measures import Figure
+
+_RESULTS = TypeAdapter(dict[str, list[Figure]])
 
 
 def line(figure: Figure) -> str:
     return f"{figure.name:<78}{figure.amount:>10}  {_target(figure)}".rstrip()
 
 
-def write(figures: list[Figure], folder: Path) -> None:
+def write(part: str, figures: list[Figure], folder: Path) -> None:
+    """The other parts' figures in the folder are kept."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "results.json").write_text(json.dumps([asdict(figure) for figure in figures], indent=1) + "\n")
-    rows = [f"| {f.name} | {f.amount} | {_target(f)} |\n" for f in figures]
-    (folder / "results.md").write_text("| what | figure | target |\n| --- | --- | --- |\n" + "".join(rows))
-    (folder / "results.svg").write_text(chart.draw(figures))
+    file = folder / "results.json"
+    results = (_RESULTS.validate_json(file.read_bytes()) if file.exists() else {}) | {part: figures}
+    file.write_bytes(_RESULTS.dump_json(results, indent=1, exclude_none=True))
+    (folder / "results.md").write_text("\n".join(_table(*section) for section in results.items()))
+    (folder / "results.svg").write_text(
+        chart.draw([figure for found in results.values() for figure in found])
+    )
+
+
+def _table(part: str, figures: list[Figure]) -> str:
+    rows = (f"| {figure.name} | {figure.amount} | {_target(figure)} |\n" for figure in figures)
+    return f"## {part}\n\n| what | figure | target |\n| --- | --- | --- |\n{''.join(rows)}"
 
 
 def _target(figure: Figure) -> str:

@@ -4,11 +4,12 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from bench.corpus import Message, Question
 from bench.lab import Lab, search
 from bench.latency import figures, time_anchor
-from bench.measures import Figure, first_ten, recall
+from bench.measures import Figure, first_ten, recall, time_searches
 
 NEIGHBOUR_MESSAGES = 32
 NEEDLES = 25
@@ -33,12 +34,13 @@ def measure_huge(lab: Lab) -> Iterator[Figure]:
     hidden = [message for kind in needles.values() for message, _ in kind]
     lab.fill(name := f"needles-{size}", _scatter(hidden, lab.haystack.messages(size - len(hidden)), size))
     large = time_anchor(lab, lab.haystack_of(lab.sizes.large), "keyword")
-    huge = time_anchor(lab, name, "keyword")
+    with lab.connect(name) as memory:  # No sync: a search of sessions needs none of the background work.
+        huge = time_searches(partial(search, memory), lab.haystack.questions)
     yield from figures(size, "Anchor keyword", huge)
     for percentile, ours, before in zip(huge._fields, huge, large, strict=True):
         of = f"{size:,} messages: times the figure at {lab.sizes.large:,}"
         yield Figure(f"search {percentile}, {of}", ours / before, "x", at_most=2)
-    with lab.open(name) as memory:
+    with lab.connect(name) as memory:
         for kind, pairs in needles.items():
             questions = [question for _, question in pairs]
             share = recall(questions, [search(memory, question.text) for question in questions], first_ten)
