@@ -2,6 +2,8 @@
 
 import json
 import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import psycopg
@@ -177,3 +179,32 @@ def test_a_vector_of_the_wrong_size_is_refused(memory, sql):
     passages = [passage | {"vector": "[1,2,3]"} for passage in claim(sql)]
     with pytest.raises(psycopg.Error, match="2 dimensions"):
         store(sql, passages)
+
+
+def test_vectors_match_the_live_texts_after_racing_writers_and_workers(connect, sql):
+    def write(seed):
+        chance = random.Random(seed)
+        with connect() as memory:
+            for _ in range(25):
+                key = chance.choice("abc")
+                [
+                    lambda key=key: memory.store(
+                        chance.choice(["Kia", "spaniel", "biopsy"]), canonical_key=key
+                    ),
+                    lambda key=key: memory.forget(key, purge=chance.random() < 0.5),
+                    memory.sync,
+                ][chance.choice([0, 0, 1, 2])]()
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(write, range(3)))
+    with connect() as memory:
+        for text in ("Kia", "spaniel", "biopsy"):
+            memory.store(text, canonical_key=text)
+        memory.sync()
+    pairs = sql.execute("""
+        select distinct e.content, v.embedding::text
+        from anchor.vectors as v
+        full join (select * from anchor.entries where forgotten_at is null) as e using (document_id, position)
+    """).fetchall()
+    assert Counter(text for text, _ in pairs) == {"Kia": 1, "spaniel": 1, "biopsy": 1}
+    assert all(vector for _, vector in pairs)
