@@ -4080,6 +4080,8 @@ language plpgsql stable as $$
 begin
   if version.fingerprint = said.fingerprint then
     return true;
+  elsif said.terms is null then
+    return false;
   elsif version.derived_from is not null then
     return exists (
       select from anchor.evidence as v
@@ -4088,8 +4090,8 @@ begin
     );
   end if;
   -- "Moved from Oslo to Bergen" does not bear out Oslo.
-  return coalesce(anchor._is_negative(version.content) = said.negative
-    and anchor._terms(regexp_replace(version.content, '\m(from \w+ to|instead of \w+)', '', 'gi')) @> said.terms, false);
+  return anchor._is_negative(version.content) = said.negative
+    and anchor._terms(regexp_replace(version.content, '\m(from \w+ to|instead of \w+)', '', 'gi')) @> said.terms;
 end
 $$;
 
@@ -4569,7 +4571,7 @@ begin
     select from anchor.evidence as v
     where v.workspace_id = v_said.workspace_id and v.message = p.message and v.slot is not null
       and int4range(v.start, v.start + v.length) && int4range(v_said.start, v_said.start + v_said.length)
-      and (v.slot = v_said.slot or v.extractor <> _accept.extractor)
+      and (v.slot = v_said.slot or v.extractor <> _accept.extractor and v.action <> 'expire')
   ) then
     return null;
   end if;
@@ -4590,21 +4592,18 @@ begin
     return 'reject: forgotten';
   elsif v_head.id is not null then
     v_said.action := anchor._revise(v_head, v_fresh, v_said, coalesce(p.ends, false));
-  elsif p.ends is not true then
-    -- The first free id of the slot, so that deriving it again gives the same one.
-    v_fresh.id := v_said.slot;
-    while exists (select from anchor.entries as e where e.workspace_id = v_said.workspace_id and e.id = v_fresh.id) loop
-      v_fresh.id := anchor._digest(v_fresh.id::text);
-    end loop;
-    v_fresh.document_id := nextval('anchor.document_ids');
-    insert into anchor.entries select (v_fresh).*;
-    v_said.action := 'add';
+  elsif p.ends then
+    -- What it ends may yet arrive, in an older transcript.
+    select 'expire', v_said.slot into v_said.action, v_head.id
+    where not exists (select from anchor.entries as e where e.workspace_id = v_said.workspace_id and e.id = v_said.slot);
+  else
+    select 'add', anchor._add_derived(v_fresh, v_said) into v_said.action, v_head.id;
   end if;
   if v_said.action is not null then
-    v_said.memory_id := coalesce(v_head.id, v_fresh.id);
+    v_said.memory_id := v_head.id;
     insert into anchor.evidence select (v_said).* on conflict do nothing;
   end if;
-  return v_said.action;
+  return case when v_head.corpus is not null or v_said.action = 'add' then v_said.action end;
 end
 $$;
 
@@ -4629,6 +4628,27 @@ begin
     insert into anchor.activity (kind, count, skips) values ('extraction', 0, anchor._tally(v_reasons, cardinality(v_reasons)));
   end if;
   return (select count(*) from unnest(v_outcomes) as o where o in ('add', 'update', 'supersede', 'expire'));
+end
+$$;
+
+-- Frozen from sql/functions/65_extraction/_add_derived.sql
+-- Stores the first memory of a slot, under the slot's first free id, so that deriving it again gives the same one.
+-- An ending that arrived before it waits as evidence under that id.
+create or replace function anchor._add_derived(fresh anchor.entries, said anchor.evidence) returns uuid
+language plpgsql volatile as $$
+begin
+  fresh.id := said.slot;
+  while exists (select from anchor.entries as e where e.workspace_id = said.workspace_id and e.id = fresh.id) loop
+    fresh.id := anchor._digest(fresh.id::text);
+  end loop;
+  delete from anchor.evidence as v
+  where v.workspace_id = said.workspace_id and v.memory_id = fresh.id
+    and (v.action = 'expire' and v.said_at > fresh.at and said.terms @> v.terms) is not true;
+  select min(v.said_at), nextval('anchor.document_ids') into fresh.expires_at, fresh.document_id
+  from anchor.evidence as v
+  where v.workspace_id = said.workspace_id and v.memory_id = fresh.id;
+  insert into anchor.entries select (fresh).*;
+  return fresh.id;
 end
 $$;
 

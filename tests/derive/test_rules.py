@@ -113,3 +113,10 @@ def test_what_a_later_statement_does(tell, believed, first, then, left):
     tell(1, first)
     tell(2, then)
     assert believed() == left
+
+
+@pytest.mark.parametrize(("done", "left"), [(9, []), (1, ["I need to buy a tent"])])
+def test_a_task_that_arrives_after_its_ending(memory, tell, believed, done, left):
+    tell(done, "I bought a tent")
+    tell(5, "I need to buy a tent")
+    assert (believed(), memory.rebuild().added, believed()) == (left, 0, left)

@@ -4,6 +4,8 @@ language plpgsql stable as $$
 begin
   if version.fingerprint = said.fingerprint then
     return true;
+  elsif said.terms is null then
+    return false;
   elsif version.derived_from is not null then
     return exists (
       select from anchor.evidence as v
@@ -12,7 +14,7 @@ begin
     );
   end if;
   -- "Moved from Oslo to Bergen" does not bear out Oslo.
-  return coalesce(anchor._is_negative(version.content) = said.negative
-    and anchor._terms(regexp_replace(version.content, '\m(from \w+ to|instead of \w+)', '', 'gi')) @> said.terms, false);
+  return anchor._is_negative(version.content) = said.negative
+    and anchor._terms(regexp_replace(version.content, '\m(from \w+ to|instead of \w+)', '', 'gi')) @> said.terms;
 end
 $$;

@@ -20,7 +20,7 @@ begin
     select from anchor.evidence as v
     where v.workspace_id = v_said.workspace_id and v.message = p.message and v.slot is not null
       and int4range(v.start, v.start + v.length) && int4range(v_said.start, v_said.start + v_said.length)
-      and (v.slot = v_said.slot or v.extractor <> _accept.extractor)
+      and (v.slot = v_said.slot or v.extractor <> _accept.extractor and v.action <> 'expire')
   ) then
     return null;
   end if;
@@ -41,20 +41,17 @@ begin
     return 'reject: forgotten';
   elsif v_head.id is not null then
     v_said.action := anchor._revise(v_head, v_fresh, v_said, coalesce(p.ends, false));
-  elsif p.ends is not true then
-    -- The first free id of the slot, so that deriving it again gives the same one.
-    v_fresh.id := v_said.slot;
-    while exists (select from anchor.entries as e where e.workspace_id = v_said.workspace_id and e.id = v_fresh.id) loop
-      v_fresh.id := anchor._digest(v_fresh.id::text);
-    end loop;
-    v_fresh.document_id := nextval('anchor.document_ids');
-    insert into anchor.entries select (v_fresh).*;
-    v_said.action := 'add';
+  elsif p.ends then
+    -- What it ends may yet arrive, in an older transcript.
+    select 'expire', v_said.slot into v_said.action, v_head.id
+    where not exists (select from anchor.entries as e where e.workspace_id = v_said.workspace_id and e.id = v_said.slot);
+  else
+    select 'add', anchor._add_derived(v_fresh, v_said) into v_said.action, v_head.id;
   end if;
   if v_said.action is not null then
-    v_said.memory_id := coalesce(v_head.id, v_fresh.id);
+    v_said.memory_id := v_head.id;
     insert into anchor.evidence select (v_said).* on conflict do nothing;
   end if;
-  return v_said.action;
+  return case when v_head.corpus is not null or v_said.action = 'add' then v_said.action end;
 end
 $$;
