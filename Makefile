@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint format demo bench plugin revision seal
+.PHONY: test lint format demo bench soak plugin revision seal
 
 $(READY): pyproject.toml
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
@@ -31,6 +31,10 @@ demo: $(READY)
 
 bench: $(READY)
 	.venv/bin/python -m bench $(if $(DATA),--data $(DATA)) $(ARGS)
+
+# 100,000 messages through crashes and a failover, on loopback. It gives up after 30 minutes.
+soak: $(READY)
+	.venv/bin/python -m tests.outage.soak
 
 # Regenerate the plugin's manifest and tool schemas after changing an operation or an option.
 plugin: $(READY)

@@ -40,7 +40,8 @@ class Agent:
             state = [cleanup, *(stamp for place in places for stamp in _stamps(place))]
             self._once("note-files", state, lambda: take_over(self.memory, self.workspace, cleanup).problems)
         except AnchorError as error:
-            if error.code != "unavailable":  # In an outage the files can wait, and the call goes on.
+            # In an outage the files can wait, and a key that only reads can still serve the call.
+            if error.code not in ("unavailable", "forbidden"):
                 raise
         finally:
             self._importing.release()

@@ -12,6 +12,7 @@ _CACHED = frozenset({"memory_search", "memory_recall", "memory_get", "memory_sna
 _ADDING = frozenset(
     {"file_stamps", "memory_store", "memory_log", "retain", "import_blocks", "sync", "key_create"}
 )
+_QUICK = _SPOOLED | _CACHED | {"capture_cursors", "file_stamps"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Call:
 
     def seconds(self, usual: float) -> float | None:
         """How long to wait for its answer. Work that has no bound, such as a rebuild, has no deadline."""
-        if self.name not in _SPOOLED | _CACHED:
+        if self.name not in _QUICK:
             return None if self.writes else usual * 6
         if self.name == "memory_forget" and "lookup" not in self.arguments:
             return usual * 6
