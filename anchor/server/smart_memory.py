@@ -91,7 +91,7 @@ def retrieve(asked: Asked) -> Json:
     }
     selected = []
     for hit in asked.call("memory_search", search)["results"]:
-        versions = _chain(asked, hit["id"]) if hit["corpus"] == "memory" else []
+        versions = _chain(asked, hit["id"]) if hit["corpus"] in ("memory", "history") else []
         episode = hit | {"content": hit["snippet"], "type": "episode", "status": "active"}
         memory = _memory(next((version for version in versions if version["id"] == hit["id"]), episode))
         names = [name.casefold() for name in question.entity_scope]
