@@ -1101,7 +1101,7 @@ begin
       v_user, repeat('0', 32), repeat('f', 32)
     );
   elsif exists (select from pg_attribute as a where a.attrelid = target and a.attname = 'workspace_id') then
-    v_rule := format('workspace_id = (select anchor._under(%s, anchor._workspace()))', v_user);
+    v_rule := 'workspace_id = (select anchor._tenant_workspace())';
   end if;
   execute format('drop policy if exists %s on %s', tenants, target);
   execute format('create policy %1$s on %2$s as restrictive to %1$s using (%3$s)', tenants, target, v_rule);
@@ -1124,6 +1124,16 @@ language sql stable as $$
     select from pg_catalog.pg_policy as p
     where p.polrelid = 'anchor.workspaces'::regclass and not p.polpermissive and pg_has_role(p.polroles[1], 'usage')
   )
+$$;
+
+-- Frozen from sql/functions/13_tenants/_tenant_workspace.sql
+-- Every scan by a tenant asks for this. PL/pgSQL sets the expression up once a transaction; inlined, each scan would.
+-- All names in it must stay qualified, since a tenant chooses the search path.
+create or replace function anchor._tenant_workspace() returns uuid
+language plpgsql stable parallel safe as $$
+begin
+  return anchor._under(anchor._digest(session_user), anchor._workspace());
+end
 $$;
 
 -- Frozen from sql/functions/13_tenants/admit_tenants.sql

@@ -106,9 +106,9 @@ async def refuse(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     if isinstance(error, AnchorError):
         code, message, status = error.code, error.message, STATUSES[error.code]
-        if status == 503:  # Its message says where the database is, which is for the operator to know.
+        if status >= 500:  # Its message says where the database is, which is for the operator to know.
             _log.warning("%s", message)
-            message = "The server cannot use its database. Try again; the server's log has the cause."
+            message = "The server's call to its database failed. The server's log has the cause."
         elif status == 401:
             headers = {"WWW-Authenticate": "Bearer"}
         elif status == 429:

@@ -35,6 +35,18 @@ def test_a_reply_is_the_wire_form(holder, memory):
     assert holder().call("memory_search", {"query": "kia"}) == memory.call("memory_search", {"query": "kia"})
 
 
+def test_a_write_repeated_with_its_idempotency_key_takes_effect_once(holder, memory):
+    def log(client):
+        headers = {"Idempotency-Key": "caf%C3%A9"}
+        return client.request("POST", "/v1/memory_log", headers, json={"content": "Picked oak"}).json()
+
+    client = holder()
+    assert log(client) == log(client) != log(holder(scopes=["shop"]))
+    assert len(found(client, "oak")) == 2
+    memory.call("key_revoke", {"id": client.id})
+    assert log(client)["error"]["code"] == "unauthorized"
+
+
 def test_names_in_any_script_travel_in_headers(holder, memory):
     place = memory.scoped(workspace=f"{memory.workspace} дом/100%")
     client = holder(workspaces=["*"])

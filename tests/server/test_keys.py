@@ -1,9 +1,11 @@
 import json
 import random
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from anchor import AnchorError
 from anchor.operations import OPERATIONS
 from tests.support.talk import BOB, found, mentions, refusal, say, tables_holding
 
@@ -103,6 +105,23 @@ def test_a_scoped_key_cannot_touch_what_it_cannot_see(holder, memory):
         found(work, "quokka")
     )
     assert found(memory, "nine") == ["The office opens at nine"]
+
+
+def test_what_is_derived_keeps_its_scopes(holder, memory):
+    work, shop = holder(scopes=["work"]), holder("admin", scopes=["shop"])
+    say(memory, "I live in Oslo.", session="earlier")
+    say(work, "I live in Ghent.", "Noted.", "My sister Mira works at Quokka Labs.")
+    work.call("sync")
+    (home,) = [row for row in work.call("memory_list")["memories"] if "Ghent" in row["content"]]
+    assert not mentions(shop, "Ghent") and "Oslo" in memory.call("memory_snapshot")["text"]
+    guesses = {"lookup": home["id"], "session": "s1", "query": "live Mira", "prompt": "Where do I live?"}
+    for name, operation in OPERATIONS.items():
+        required = {field for field, about in operation.input.model_fields.items() if about.is_required()}
+        if operation.permission == "read" and required <= set(guesses):
+            with suppress(AnchorError):
+                reply = json.dumps(shop.call(name, {field: guesses[field] for field in required}))
+                assert "Ghent" not in reply and "Quokka" not in reply, name
+    assert refusal(shop.call, "rebuild").code == "forbidden"
 
 
 def test_a_scoped_key_cannot_write_outside_its_scopes(holder):

@@ -62,8 +62,8 @@ def acme(shared):
         server.administer("analyze", name)
         with psycopg.connect(server.url(name, "acme")) as connection:
             connection.execute("select anchor.use_scope('acme', 'home')")
-            yield memory, *connection.execute("select anchor._user(), anchor._workspace()").fetchone()
-            connection.rollback()
+            ids = connection.execute("select anchor._user(), anchor._workspace()").fetchone()
+        yield memory, *ids
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_the_owner_still_reaches_every_tenant(shared, acme):
     [
         "select",
         "set local role anchor_tenants",
-        "create temp table uuid (x integer); set local search_path = pg_temp",
+        "create temp table uuid (); create temp table text (); set local search_path = pg_temp",
     ],
 )
 def test_forged_settings_read_and_change_nothing(bolt, preparation):

@@ -14,7 +14,7 @@ begin
       v_user, repeat('0', 32), repeat('f', 32)
     );
   elsif exists (select from pg_attribute as a where a.attrelid = target and a.attname = 'workspace_id') then
-    v_rule := format('workspace_id = (select anchor._under(%s, anchor._workspace()))', v_user);
+    v_rule := 'workspace_id = (select anchor._tenant_workspace())';
   end if;
   execute format('drop policy if exists %s on %s', tenants, target);
   execute format('create policy %1$s on %2$s as restrictive to %1$s using (%3$s)', tenants, target, v_rule);
