@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import chain
@@ -50,6 +51,19 @@ class Report:
         self.masked += result.get("masked", 0)
         self.skipped_by.update(result.get("skippedBy", {}))
 
+    @contextmanager
+    def reading(self, file: Path) -> Iterator[None]:
+        """What is wrong with one file is noted, and stops no other."""
+        try:
+            yield
+            self.files += 1
+        except OSError as error:
+            self.problems.append(f"{file}: {error.strerror}")
+        except AnchorError as error:
+            if error.code not in ("invalid_input", "too_large", "conflict"):
+                raise
+            self.problems.append(f"{file}: {error}")
+
     def wire(self) -> Json:
         return {"skippedBy" if name == "skipped_by" else name: value for name, value in vars(self).items()}
 
@@ -82,7 +96,7 @@ def import_path(
         raise AnchorError("invalid_input", "A session key describes one transcript. Name its file.")
     found = _in_folder(path, agent, deleted, report) if path.is_dir() else [_named_file(path)]
     root = path if path.is_dir() else workspace
-    sizes = {file: file.stat().st_size for file in found if _is_inside(file, root, report)}
+    sizes = {file: file.stat().st_size for file in found if is_inside(file, root, report)}
     bar = tqdm(
         total=sum(sizes.values()), unit="B", unit_scale=True, leave=False, disable=not progress or None
     )
@@ -90,18 +104,11 @@ def import_path(
         importer = _Importer(memory.live(), report, sender, owners, exclude)
         for file, size in sizes.items():
             advance = partial(_advance, bar, bar.n)
-            try:
+            with report.reading(file):
                 if layout.is_transcript(file):
                     importer.transcript(file, agent, session_key, advance)
                 else:
                     importer.note(file, root)
-                report.files += 1
-            except OSError as error:
-                report.problems.append(f"{file}: {error.strerror}")
-            except AnchorError as error:
-                if error.code not in ("invalid_input", "too_large"):
-                    raise
-                report.problems.append(f"{file}: {error}")
             advance(size)
     return report
 
@@ -138,7 +145,7 @@ def _in_folder(folder: Path, agent: str | None, deleted: bool, report: Report) -
     return found
 
 
-def _is_inside(file: Path, root: Path | None, report: Report) -> bool:
+def is_inside(file: Path, root: Path | None, report: Report) -> bool:
     if not file.is_file():
         report.problems.append(f"{file}: not a regular file")
     elif root and not file.resolve().is_relative_to(root.resolve()):

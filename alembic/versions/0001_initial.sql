@@ -323,6 +323,10 @@ alter table anchor.imported_files enable row level security, force row level sec
 create policy scope on anchor.imported_files
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
+-- Frozen from sql/schema/28_wiki.sql
+-- The wiki has no table: its pages are entries of the corpora wiki, draft and topic.
+create type anchor.page_written as (id uuid, path text, status text, version integer, action text);
+
 -- Frozen from sql/schema/30_index.sql
 -- The passage index, kept by triggers on anchor.entries. GIN is of no use here: its operators are not leakproof,
 -- so the planner may not use it under row-level security. These are btree-keyed lists of postings instead.
@@ -1870,7 +1874,7 @@ begin
     return new;
   elsif new.content !~ '\S' then
     perform anchor._refuse('invalid_input', 'the content is empty', 'Give the text to remember.');
-  elsif new.corpus not in ('memory', 'daily', 'wiki') then
+  elsif new.corpus not in ('memory', 'daily', 'wiki', 'draft', 'topic') then
     perform anchor._refuse('invalid_input', format('%L is not a corpus', new.corpus), 'Use memory, sessions, daily or wiki.');
   elsif new.importance not between 0 and 100 then
     perform anchor._refuse('invalid_input', format('importance is %s', new.importance), 'Use 0 to 100.');
@@ -1885,9 +1889,11 @@ begin
   then
     new.fingerprint := anchor._fingerprint(new.content);
   end if;
+  if new.corpus <> 'daily' then
+    new.last_line := anchor._line_count(anchor._body(new.title, new.content));
+  end if;
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
-    new.last_line := anchor._line_count(anchor._body(new.title, new.content));
     new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;
@@ -1904,7 +1910,7 @@ for each row execute function anchor._prepare_entry();
 -- Frozen from sql/functions/20_entries/_readable.sql
 -- The visibility rule. _readable includes the forgotten and the expired; every ordinary read uses _visible.
 create or replace view anchor._readable with (security_invoker) as
-select e.*, coalesce(d.path, anchor._memory_path(e.id)) as path, d.agent, d.session
+select e.*, coalesce(d.path, case when e.corpus = 'wiki' then e.canonical_key collate "C" end, anchor._memory_path(e.id)) as path, d.agent, d.session
 from anchor.entries as e
 left join anchor.documents as d on d.workspace_id = e.workspace_id and d.document_id = e.document_id
 where e.workspace_id = (select anchor._scope())
@@ -1940,6 +1946,14 @@ begin
         and anchor._position_at(v_document, coalesce(v_named.last_line, 2147483647))
       and r.last_line >= coalesce(v_named.first_line, 1)
     order by r.position;
+    return;
+  elsif starts_with(v_named.path, 'wiki/') then
+    return query
+    select r.* from anchor._readable as r
+    where r.canonical_key = v_named.path and r.forgotten_at is null order by r.audience = anchor._audience() desc limit 1;
+    return query
+    select r.* from anchor._readable as r
+    where not found and r.canonical_key = v_named.path and r.forgetting is not null order by r.forgotten_at desc limit 1;
     return;
   end if;
 
@@ -3845,7 +3859,7 @@ begin
     from anchor._resolve(lookup) as r where r.forgotten_at is null;
     v_document := v_entry.document_id;
     path := coalesce(v_entry.path, path);
-    if v_entry.corpus <> 'memory' then
+    if v_entry.corpus in ('sessions', 'daily') then
       v_named.first_line := v_entry.first_line;
       v_named.last_line := v_entry.last_line;
     end if;
@@ -3887,7 +3901,7 @@ end
 $$;
 
 comment on function anchor.memory_get is
-'Reads an excerpt of MEMORY.md, a memory, a daily note or a session, given a path, citation, id or canonical key.
+'Reads an excerpt of MEMORY.md, a memory, an article, a daily note or a session, given a path, citation, id or canonical key.
 An excerpt is 120 lines unless told otherwise, and at most 12,000 characters; next_from says where to go on.
   select text from anchor.memory_get(''MEMORY.md'');';
 
@@ -3978,6 +3992,8 @@ declare
 begin
   if content is null or importance not between 0 and 100 then
     perform anchor._refuse('invalid_input', 'the content is missing or the importance is out of range', 'Give a text, and 0 to 100.');
+  elsif starts_with(v_key, 'wiki/') then
+    perform anchor._refuse('invalid_input', 'keys that begin with wiki/ are the wiki''s', 'Use wiki_write, or another key.');
   elsif shared and not v_from_owner then
     perform anchor._refuse('forbidden', 'only the owner can share a memory', 'Store it without shared.');
   end if;
@@ -4261,6 +4277,266 @@ $$;
 comment on function anchor.memory_evidence is
 'The quotes behind every version of a memory, oldest first; or, given a message, the memories that it backs.
 action says what the quote did: add, update, supersede, expire, noop, or store for the turn of an explicit store.';
+
+-- Frozen from sql/functions/57_wiki/_articles.sql
+-- An article's key is its path, so a purge erases that too. A draft's key is the same with ".draft" after it.
+create or replace view anchor._articles with (security_invoker) as
+select v.id, v.path, t.target, case when v.corpus = 'wiki' then 'published' else 'draft' end as status,
+  substring(t.target from '^wiki/(.*)/') as topic, substring(t.target from '([^/]*)\.md$') as slug,
+  v.title, v.content, v.tags, v.shared, v.audience,
+  anchor._said_by(v.audience, v.from_owner, v.role, v.speaker, v.sender) as said_by, v.version, v.updated_at,
+  (select a.id from anchor._visible as a where v.corpus = 'draft' and a.canonical_key = t.target and a.corpus = 'wiki' limit 1) as replaces
+from anchor._visible as v, regexp_replace(v.canonical_key, '\.draft$', '') as t (target)
+where v.canonical_key is not null and v.corpus in ('wiki', 'draft');
+
+-- Frozen from sql/functions/57_wiki/_begin_publishing.sql
+-- A path has one article, whoever wrote it, so publishers take turns.
+create or replace function anchor._begin_publishing() returns void
+language plpgsql volatile as $$
+begin
+  if not anchor._may_publish() then
+    perform anchor._refuse('forbidden', 'this takes the owner in private, or an admin key with no scopes', 'Save a draft for review.');
+  end if;
+  perform anchor._begin_write(), pg_advisory_xact_lock(uuid_hash_extended(anchor._scope(), 57));
+end
+$$;
+
+-- Frozen from sql/functions/57_wiki/_may_publish.sql
+create or replace function anchor._may_publish() returns boolean
+language sql stable as $$
+  select anchor._reads_all() and coalesce((anchor._key()).permission = 'admin', true)
+$$;
+
+-- Frozen from sql/functions/57_wiki/_page.sql
+-- A page as the caller writes it.
+create or replace function anchor._page(corpus text, key text, title text, content text, shared boolean) returns anchor.entries
+language sql stable as $$
+  select jsonb_populate_record(null::anchor.entries, jsonb_build_object(
+    'corpus', corpus, 'canonical_key', key, 'title', anchor._one_line(title), 'content', content, 'shared', shared,
+    'audience', anchor._audience(), 'from_owner', anchor._caller() @> '{"owner": true}',
+    'sender', anchor._caller() -> 'sender', 'speaker', anchor._caller() -> 'name'
+  ))
+$$;
+
+-- Frozen from sql/functions/57_wiki/_put_page.sql
+-- Adds or revises the article, draft or topic that has a page's key. Drafts of different audiences stay apart.
+-- As with memories, a new text inherits neither the sharing nor the author of the old one.
+create or replace function anchor._put_page(page anchor.entries) returns anchor.page_written
+language plpgsql volatile as $$
+declare
+  v_old anchor.entries;
+  v_new anchor.entries;
+begin
+  select e.* into v_old from anchor.entries as e
+  where e.workspace_id = anchor._scope() and e.canonical_key = page.canonical_key and e.forgotten_at is null
+    and e.corpus = page.corpus and (e.corpus <> 'draft' or e.audience = page.audience)
+  for no key update;
+  if (v_old.title, v_old.content) = (page.title, page.content) then
+    select v_old.audience, v_old.from_owner, v_old.sender, v_old.speaker, coalesce(page.shared, v_old.shared)
+    into page.audience, page.from_owner, page.sender, page.speaker, page.shared;
+  end if;
+  select coalesce(page.tags, v_old.tags, '{}'), coalesce(page.shared, false) into page.tags, page.shared;
+
+  if v_old.id is null then
+    insert into anchor.entries as e (corpus, canonical_key, title, content, tags, shared, audience, from_owner, sender, speaker, source)
+    values (page.corpus, page.canonical_key, page.title, page.content, page.tags, page.shared, page.audience, page.from_owner,
+      page.sender, page.speaker, page.source)
+    returning e.* into v_new;
+  else
+    update anchor.entries as e
+    set title = page.title, content = page.content, tags = page.tags, shared = page.shared, audience = page.audience,
+      from_owner = page.from_owner, sender = page.sender, speaker = page.speaker, source = coalesce(page.source, e.source)
+    where e.workspace_id = v_old.workspace_id and e.id = v_old.id
+    returning e.* into v_new;
+  end if;
+  perform anchor._link_turn(v_new.id, v_new.fingerprint);
+  return (
+    v_new.id, case when v_new.corpus = 'draft' then anchor._memory_path(v_new.id) else v_new.canonical_key end,
+    case when v_new.corpus = 'draft' then 'draft' else 'published' end, v_new.version,
+    case
+      when v_old.id is null then 'add'
+      when v_new.version > v_old.version then 'supersede'
+      when (v_new.tags, v_new.shared) <> (v_old.tags, v_old.shared) then 'update'
+      else 'noop'
+    end
+  )::anchor.page_written;
+end
+$$;
+
+-- Frozen from sql/functions/57_wiki/_slug.sql
+-- A name as one step of a path. It has no dot or slash, so it is safe as a file's name too.
+create or replace function anchor._slug(name text) returns text
+language sql stable as $$
+  select coalesce(
+    nullif(btrim(left(btrim(regexp_replace(
+      lower(normalize(name)) collate "C", '[^a-z0-9\u00c0-\u1fff\u3040-\ud7ff\uf900-\ufdff\U00020000-\U0003ffff]+', '-', 'g'
+    ), '-'), 60), '-'), ''),
+    anchor._refuse('invalid_input', format('%L cannot name a topic or an article', name), 'Use a letter or a digit in it.')::text
+  )
+$$;
+
+-- Frozen from sql/functions/57_wiki/_topic_path.sql
+-- "Ops/Data bases" is wiki/ops/data-bases/.
+create or replace function anchor._topic_path(topic text) returns text
+language sql stable as $$
+  select 'wiki/' || string_agg(anchor._slug(s.name), '/' order by s.n) || '/'
+  from regexp_split_to_table(coalesce(btrim(topic, '/'), ''), '/') with ordinality as s (name, n)
+$$;
+
+-- Frozen from sql/functions/57_wiki/wiki_list.sql
+create or replace function anchor.wiki_list(
+  topic text default null, tag text default null, lookup text default null, drafts boolean default false,
+  after uuid default null, "limit" integer default 200
+) returns setof anchor._articles
+language plpgsql stable set search_path = '' set plan_cache_mode = force_custom_plan as $$
+#variable_conflict use_variable
+declare
+  v_under text := case when topic is null then 'wiki/' else anchor._topic_path(topic) end;
+  v_after text := (select a.target from anchor._articles as a where a.id = after);
+  v_id uuid;
+begin
+  if lookup is not null then
+    v_id := (select r.id from anchor._resolve(lookup) as r limit 1);
+    return query select a.* from anchor._articles as a where a.id = v_id;
+    return;
+  end if;
+  return query
+  select a.* from anchor._articles as a
+  where (a.status = 'draft') = coalesce(drafts, false) and starts_with(a.target, v_under) and (tag is null or tag = any (a.tags))
+    and (v_after is null or (a.target, a.id) > (v_after, after))
+  order by a.target, a.id
+  limit least("limit", 1000);
+end
+$$;
+
+comment on function anchor.wiki_list is
+'The articles, or the drafts, in and under a topic, by path; or the one that lookup names. Pass the last id as after for the next page.';
+
+-- Frozen from sql/functions/57_wiki/wiki_publish.sql
+create or replace function anchor.wiki_publish(lookup text, shared boolean default null) returns anchor.page_written
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_draft anchor.entries;
+  v_written anchor.page_written;
+  v_act anchor.forgettings;
+begin
+  perform anchor._begin_publishing();
+  select e.* into v_draft from anchor.entries as e
+  where e.workspace_id = anchor._scope() and e.id = (select r.id from anchor._resolve(lookup) as r limit 1)
+    and e.corpus = 'draft' and e.forgotten_at is null
+  for no key update;
+  if not found then
+    perform anchor._refuse('not_found', format('no draft is named %L', lookup), 'Give an id from: anchor wiki list --drafts');
+  elsif shared and starts_with(v_draft.audience, 'scope:') then
+    perform anchor._refuse('forbidden', 'what was written with scopes cannot be shared', 'Publish it without shared.');
+  end if;
+  select 'wiki', left(v_draft.canonical_key, -length('.draft')), wiki_publish.shared, nullif(v_draft.tags, '{}')
+  into v_draft.corpus, v_draft.canonical_key, v_draft.shared, v_draft.tags;
+  v_written := anchor._put_page(v_draft);
+
+  -- The text now lives in the article alone, so that forgetting the article leaves no copy.
+  select v_draft.workspace_id, now(), true, 'owner' into v_act.workspace_id, v_act.at, v_act.purged, v_act.audience;
+  perform anchor._withdraw(v_act, array[v_draft.id]);
+  update anchor.turns as t set entry_id = v_written.id where t.workspace_id = v_draft.workspace_id and t.entry_id = v_draft.id;
+  return v_written;
+end
+$$;
+
+comment on function anchor.wiki_publish is
+'Makes a draft the article at its path, as a new revision if there is one. It keeps its author''s audience unless shared.';
+
+-- Frozen from sql/functions/57_wiki/wiki_topic.sql
+create or replace function anchor.wiki_topic(
+  inout topic text, title text default null, description text default null, shared boolean default null
+)
+language plpgsql volatile set search_path = '' as $$
+declare
+  v_path text := anchor._topic_path(topic);
+  v_old anchor._visible;
+begin
+  perform anchor._begin_publishing();
+  select v.* into v_old from anchor._visible as v where v.canonical_key = v_path;
+  title := coalesce(title, v_old.title, substring(topic from '([^/]+)/*$'));
+  perform anchor._put_page(anchor._page('topic', v_path, title, coalesce(description, nullif(v_old.content, v_old.title), title), shared));
+  topic := substring(v_path from '^wiki/(.*)/$');
+end
+$$;
+
+comment on function anchor.wiki_topic is
+'Creates a topic such as home/garden, or changes its title or description. To remove it, forget wiki/home/garden/.';
+
+-- Frozen from sql/functions/57_wiki/wiki_topics.sql
+create or replace function anchor.wiki_topics()
+returns table (topic text, title text, description text, shared boolean, articles integer)
+language sql stable set search_path = '' as $$
+  select array_to_string(t.steps, '/'), coalesce(max(v.title) filter (where t.is_own), t.steps[cardinality(t.steps)]),
+    max(nullif(v.content, v.title)) filter (where t.is_own), bool_or(t.is_own and v.shared), count(*) filter (where v.corpus = 'wiki')::integer
+  from anchor._visible as v, string_to_array(substring(v.canonical_key from '^wiki/(.*)/'), '/') as p (steps),
+    lateral (
+      select p.steps[:depth] as steps, v.corpus = 'topic' and depth = cardinality(p.steps) as is_own
+      from generate_series(1, cardinality(p.steps)) as depth
+    ) as t
+  where v.canonical_key is not null and v.corpus in ('wiki', 'topic')
+  group by t.steps
+  order by t.steps
+$$;
+
+comment on function anchor.wiki_topics is
+'The topic tree, parents first, with the number of articles in and under each. Others than the owner see a topic only
+if it is shared or holds an article that they can read.';
+
+-- Frozen from sql/functions/57_wiki/wiki_write.sql
+create or replace function anchor.wiki_write(
+  topic text, title text, content text, slug text default null, tags text[] default null, draft boolean default false,
+  shared boolean default null, source text default null
+) returns anchor.page_written
+language plpgsql volatile set search_path = '' as $$
+#variable_conflict use_variable
+declare
+  v_publishes boolean := draft is not true and anchor._may_publish();
+  v_slug text := anchor._slug(coalesce(slug, title));
+  v_path text := anchor._topic_path(topic) || v_slug || '.md';
+  v_page anchor.entries := anchor._page('wiki', v_path, title, content, shared);
+  v_old anchor._visible;
+  v_known text;
+begin
+  if (title ~ '\S' and content ~ '\S') is not true then
+    perform anchor._refuse('invalid_input', 'the title or the content is empty', 'Give both.');
+  elsif v_publishes then
+    perform anchor._begin_publishing();
+  elsif shared then
+    perform anchor._refuse('forbidden', 'a draft cannot be shared', 'Leave that to whoever publishes it.');
+  else
+    v_page.corpus := 'draft';
+    v_page.canonical_key := v_path || '.draft';
+    perform anchor._begin_write(), pg_advisory_xact_lock(hashtextextended(anchor._scope()::text || v_path, 57));
+  end if;
+  select tags, source into v_page.tags, v_page.source;
+
+  select v.* into v_old from anchor._visible as v
+  where v.canonical_key = v_page.canonical_key and (v_publishes or v.audience = v_page.audience);
+  if source is not null and v_old.fingerprint is distinct from anchor._fingerprint(content) then
+    -- A file that still has an earlier or a forgotten text must not bring it back.
+    select min(case when r.forgotten_at is null then 'outdated' else 'forgotten' end) into v_known
+    from anchor._readable as r
+    where r.fingerprint = anchor._fingerprint(content) and (r.forgotten_at is not null or r.head_id = v_old.id)
+      and (r.corpus <> 'draft' or not v_publishes);
+  end if;
+  if v_known is not null then
+    return (v_old.id, v_path, null, v_old.version, v_known)::anchor.page_written;
+  elsif v_old.title <> v_page.title and slug is distinct from v_slug and (source = v_old.source) is not true then
+    -- "C++" must not replace "C#".
+    perform anchor._refuse('conflict', format('%s has another title', v_path), format('Give the slug %s to replace it, or another slug.', v_slug));
+  end if;
+  return anchor._put_page(v_page);
+end
+$$;
+
+comment on function anchor.wiki_write is
+'Writes the article wiki/<topic>/<slug>.md; the slug comes from the title unless given. The earlier text is kept as history.
+The owner in private and an admin key publish at once. From anyone else, or with draft, it waits unsearched for wiki_publish.
+With a source file, a text that was replaced or forgotten is passed over.
+  select * from anchor.wiki_write(''home/garden'', ''Figs'', ''Prune them in March.'');';
 
 -- Frozen from sql/functions/60_capture/_block.sql
 -- A block of a daily note, written by the caller.
@@ -4802,6 +5078,7 @@ language sql stable as $$
     when message.id is null or message.forgotten_at is not null then 'no such message'
     when message.role is distinct from 'user' then 'not the user''s words'
     when (length(p.key) between 1 and 150 and length(p.content) <= 1000 and p.content ~ '\S' and length(p.quote) > 3
+      and p.key !~* '^\s*wiki/'
       and p.type in ('fact', 'preference', 'identity', 'goal', 'task', 'decision', 'episode')) is not true then 'malformed'
     when strpos(message.content, p.quote) = 0 then 'quote not in the message'
     when p.content = p.quote then null
@@ -5730,6 +6007,12 @@ begin
     returning e.id, e.head_id
   )
   select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
+  if exists (
+    select from anchor.entries as e join anchor._articles as a on a.target = e.canonical_key and a.status = 'published' and a.id <> e.id
+    where e.workspace_id = anchor._workspace() and e.id = any (v_ids) and e.corpus = 'wiki'
+  ) then
+    raise unique_violation;  -- A path has one article, whatever its audience.
+  end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
   -- Extraction passes by a message that is forgotten when it arrives.
   perform anchor._accept_all(anchor._extract(v_ids), 'rules');

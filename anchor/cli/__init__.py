@@ -24,6 +24,7 @@ _COMMANDS = {
     "edit": "revising:edit",
     "forget": "forgetting:forget",
     "restore": "forgetting:restore",
+    "wiki": "wiki:wiki",
     "import": "importing:import_files",
     "sync": "syncing:sync",
     "rebuild": "revising:rebuild",

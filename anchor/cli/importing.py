@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +11,9 @@ from anchor.cli.base import Context, Json, command
 from anchor.cli.syncing import embed_if_quick
 from anchor.cli.terminal import count, printable, remark
 from anchor.cli.writing import masking_note
+
+if TYPE_CHECKING:
+    from anchor.importing import Report
 
 
 @command("import")
@@ -59,6 +63,10 @@ def import_files(
             progress=True,
             report=report,
         )
+    conclude(context, report)
+
+
+def conclude(context: Context, report: "Report") -> None:
     for line in (*report.problems, *report.notes):
         remark(line)
     context.show(report.wire(), _summary)

@@ -151,6 +151,12 @@ class Service:
         return result
 
     @method
+    def is_owner_in_private(self, agent: Agent, facts: Facts) -> bool:
+        """Not incognito either, whose words must reach no other plugin's server."""
+        caller = self._callers.of(facts)
+        return bool(caller["owner"]) and not caller.keys() & {"group", "incognito"}
+
+    @method
     def guard(self, agent: Agent, facts: Facts, tool: str, args: Json) -> str | None:
         caller = self._callers.of(facts)
         # The host lets only the owner set up jobs.

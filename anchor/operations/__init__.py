@@ -10,6 +10,7 @@ from anchor.operations import (
     revisions,
     search,
     transcripts,
+    wiki,
     workspace,
 )
 from anchor.operations.base import Operation, Output
@@ -18,7 +19,18 @@ __all__ = ["OPERATIONS", "Operation", "find_operation"]
 
 OPERATIONS: dict[str, Operation[Output]] = {
     operation.name: operation
-    for module in (memories, revisions, search, recall, forgetting, capture, transcripts, keys, workspace)
+    for module in (
+        memories,
+        revisions,
+        search,
+        recall,
+        forgetting,
+        capture,
+        transcripts,
+        keys,
+        wiki,
+        workspace,
+    )
     for operation in vars(module).values()
     if isinstance(operation, Operation)
 }

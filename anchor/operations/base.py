@@ -126,6 +126,8 @@ class Operation(Generic[Out]):
     """The output's field for the rows of a set-returning function."""
     tool: bool = False
     """Whether the model is offered it by default."""
+    extra_tool: bool = False
+    """Whether the plugin's option `extraTools` can offer it to the model."""
     embeds: str = ""
     """The input whose vector the function takes as `embedding`, when there is an embedding model."""
 

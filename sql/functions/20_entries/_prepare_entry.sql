@@ -29,7 +29,7 @@ begin
     return new;
   elsif new.content !~ '\S' then
     perform anchor._refuse('invalid_input', 'the content is empty', 'Give the text to remember.');
-  elsif new.corpus not in ('memory', 'daily', 'wiki') then
+  elsif new.corpus not in ('memory', 'daily', 'wiki', 'draft', 'topic') then
     perform anchor._refuse('invalid_input', format('%L is not a corpus', new.corpus), 'Use memory, sessions, daily or wiki.');
   elsif new.importance not between 0 and 100 then
     perform anchor._refuse('invalid_input', format('importance is %s', new.importance), 'Use 0 to 100.');
@@ -44,9 +44,11 @@ begin
   then
     new.fingerprint := anchor._fingerprint(new.content);
   end if;
+  if new.corpus <> 'daily' then
+    new.last_line := anchor._line_count(anchor._body(new.title, new.content));
+  end if;
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
-    new.last_line := anchor._line_count(anchor._body(new.title, new.content));
     new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;

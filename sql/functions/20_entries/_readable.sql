@@ -1,6 +1,6 @@
 -- The visibility rule. _readable includes the forgotten and the expired; every ordinary read uses _visible.
 create or replace view anchor._readable with (security_invoker) as
-select e.*, coalesce(d.path, anchor._memory_path(e.id)) as path, d.agent, d.session
+select e.*, coalesce(d.path, case when e.corpus = 'wiki' then e.canonical_key collate "C" end, anchor._memory_path(e.id)) as path, d.agent, d.session
 from anchor.entries as e
 left join anchor.documents as d on d.workspace_id = e.workspace_id and d.document_id = e.document_id
 where e.workspace_id = (select anchor._scope())

@@ -16,6 +16,14 @@ begin
       and r.last_line >= coalesce(v_named.first_line, 1)
     order by r.position;
     return;
+  elsif starts_with(v_named.path, 'wiki/') then
+    return query
+    select r.* from anchor._readable as r
+    where r.canonical_key = v_named.path and r.forgotten_at is null order by r.audience = anchor._audience() desc limit 1;
+    return query
+    select r.* from anchor._readable as r
+    where not found and r.canonical_key = v_named.path and r.forgetting is not null order by r.forgotten_at desc limit 1;
+    return;
   end if;
 
   return query select r.* from anchor._readable as r where r.id = v_id;

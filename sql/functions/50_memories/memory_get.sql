@@ -20,7 +20,7 @@ begin
     from anchor._resolve(lookup) as r where r.forgotten_at is null;
     v_document := v_entry.document_id;
     path := coalesce(v_entry.path, path);
-    if v_entry.corpus <> 'memory' then
+    if v_entry.corpus in ('sessions', 'daily') then
       v_named.first_line := v_entry.first_line;
       v_named.last_line := v_entry.last_line;
     end if;
@@ -62,6 +62,6 @@ end
 $$;
 
 comment on function anchor.memory_get is
-'Reads an excerpt of MEMORY.md, a memory, a daily note or a session, given a path, citation, id or canonical key.
+'Reads an excerpt of MEMORY.md, a memory, an article, a daily note or a session, given a path, citation, id or canonical key.
 An excerpt is 120 lines unless told otherwise, and at most 12,000 characters; next_from says where to go on.
   select text from anchor.memory_get(''MEMORY.md'');';

@@ -15,6 +15,8 @@ declare
 begin
   if content is null or importance not between 0 and 100 then
     perform anchor._refuse('invalid_input', 'the content is missing or the importance is out of range', 'Give a text, and 0 to 100.');
+  elsif starts_with(v_key, 'wiki/') then
+    perform anchor._refuse('invalid_input', 'keys that begin with wiki/ are the wiki''s', 'Use wiki_write, or another key.');
   elsif shared and not v_from_owner then
     perform anchor._refuse('forbidden', 'only the owner can share a memory', 'Store it without shared.');
   end if;

@@ -21,6 +21,12 @@ begin
     returning e.id, e.head_id
   )
   select count(*) filter (where b.head_id is null or b.id = any (v_ids)), array_agg(b.id) into restored, v_ids from back as b;
+  if exists (
+    select from anchor.entries as e join anchor._articles as a on a.target = e.canonical_key and a.status = 'published' and a.id <> e.id
+    where e.workspace_id = anchor._workspace() and e.id = any (v_ids) and e.corpus = 'wiki'
+  ) then
+    raise unique_violation;  -- A path has one article, whatever its audience.
+  end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
   -- Extraction passes by a message that is forgotten when it arrives.
   perform anchor._accept_all(anchor._extract(v_ids), 'rules');

@@ -1,0 +1,1 @@
+"""Ways in and out: exports, dumps, wiki folders and AnchorClaw's database."""
