@@ -14,7 +14,17 @@ from anchor.database import Database, open_database
 from anchor.errors import AnchorError
 from anchor.extraction.model import ChatModel, configured_model
 from anchor.extraction.worker import Extraction
-from anchor.operations import capture, find_operation, forgetting, memories, recall, revisions
+from anchor.operations import (
+    capture,
+    find_operation,
+    forgetting,
+    graph,
+    insights,
+    lanes,
+    memories,
+    recall,
+    revisions,
+)
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
@@ -243,6 +253,42 @@ class Memory:
     def rebuild(self) -> revisions.Rebuilt:
         """Derive the memories again from the transcripts. Edits, pins and forgettings stay."""
         return self._run(revisions.REBUILD, {})
+
+    def list_lanes(self, lane: lanes.Lane | None = None) -> list[lanes.LaneMemory]:
+        """The memories of one lane, or of all."""
+        return self._run(lanes.LIST, locals()).memories
+
+    def set_lane(self, lookup: str, lane: lanes.Destination) -> None:
+        """Move a memory to the core or the working lane, or out of both."""
+        self._run(lanes.SET, locals())
+
+    def arc(self, session: str | None = None) -> list[lanes.ArcMemory]:
+        """What a session decided and left open. By default, the last one."""
+        return self._run(lanes.ARC, locals()).memories
+
+    def get_graph(
+        self, entity: str | None = None, *, hops: int | None = None, limit: int | None = None
+    ) -> graph.Graph:
+        """Entities and their edges, all of them or those around one."""
+        return self._run(graph.GET, locals())
+
+    def link(self, subject: str, relation: str, object: str) -> graph.Linked:
+        """Add an edge, as a memory. The subject may be "me", and the relation "alias"."""
+        return self._run(graph.LINK, locals())
+
+    def list_insights(
+        self, kind: insights.Kind | None = None, *, limit: int | None = None
+    ) -> list[insights.Insight]:
+        """Dates coming up, contradictions, stale tasks and duplicates."""
+        return self._run(insights.LIST, locals()).insights
+
+    def accept(self, id: str) -> None:
+        """Do what an insight suggests."""
+        self._run(insights.ACCEPT, locals())
+
+    def dismiss(self, id: str) -> None:
+        """Put an insight away for good."""
+        self._run(insights.DISMISS, locals())
 
     def forget(
         self,

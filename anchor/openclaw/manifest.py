@@ -1,6 +1,7 @@
 """Generates the plugin's manifest and tool schemas from the registry and the options: `make plugin`."""
 
 import json
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel
 
 from anchor.openclaw.options import Options
-from anchor.openclaw.tools import TOOLS, WITHHELD
+from anchor.openclaw.tools import EXTRA_TOOLS, TOOLS, WITHHELD
+from anchor.operations.base import Operation, Output
 
 Json = dict[str, Any]
 
@@ -29,6 +31,7 @@ _NOT_FOR_THE_MODEL = {
 
 def files() -> dict[Path, str]:
     generated = {"openclaw.plugin.json": _manifest(), "tools.json": tool_schemas()}
+    generated["extra-tools.json"] = tool_schemas(EXTRA_TOOLS)
     return {PLUGIN_DIR / name: json.dumps(value, indent=2) + "\n" for name, value in generated.items()}
 
 
@@ -39,8 +42,8 @@ def _manifest() -> Json:
         "description": "Long-term memory on PostgreSQL",
         "kind": "memory",
         "activation": {"onStartup": True},
-        "contracts": {"tools": list(TOOLS)},
-        "toolMetadata": {name: {"profiles": ["coding", "messaging"]} for name in TOOLS},
+        "contracts": {"tools": list(TOOLS | EXTRA_TOOLS)},
+        "toolMetadata": {name: {"profiles": ["coding", "messaging"]} for name in TOOLS | EXTRA_TOOLS},
         "cliCommands": [
             {"name": "memory", "description": "Show and search Anchor's memory", "hasSubcommands": True}
         ],
@@ -68,7 +71,7 @@ def _field(section: Json, name: str) -> Json:
     return field
 
 
-def tool_schemas() -> list[Json]:
+def tool_schemas(tools: Mapping[str, Operation[Output]] = TOOLS) -> list[Json]:
     return [
         {
             "name": name,
@@ -76,7 +79,7 @@ def tool_schemas() -> list[Json]:
             "description": operation.description,
             "parameters": _parameters(operation.input),
         }
-        for name, operation in TOOLS.items()
+        for name, operation in tools.items()
     ]
 
 

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from anchor.config import PostgresConfig, configured_scope
 from anchor.errors import AnchorError
+from anchor.openclaw.tools import EXTRA_TOOLS
 from anchor.operations.base import MAX_QUERY, Corpus, MemoryType
 from anchor.outage.settings import own_key
 
@@ -75,6 +76,8 @@ class Options(_Section):
     import_: ImportOptions = Field(ImportOptions(), alias="import")
     snapshot_max_chars: int = Field(8000, ge=0, le=100_000)
     """The size of the MEMORY.md in the system prompt: at least 500, or 0 to leave it out."""
+    extra_tools: tuple[str, ...] = ()
+    """Further operations to offer to the model as tools, such as `graph_get`."""
 
     auto_retain: bool = True
     """Store each finished turn."""
@@ -126,6 +129,13 @@ class Options(_Section):
         if 0 < size < 500:
             raise ValueError("use at least 500, or 0")
         return size
+
+    @field_validator("extra_tools")
+    @classmethod
+    def _are_tools(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not EXTRA_TOOLS.keys() >= set(names):
+            raise ValueError(f"choose from {', '.join(EXTRA_TOOLS)}")
+        return names
 
     @classmethod
     def parse(cls, config: Mapping[str, Any]) -> Self:

@@ -141,7 +141,7 @@ class Service:
 
     @method
     def tool(self, agent: Agent, facts: Facts, name: str, args: Json) -> Json:
-        tools.check(name, args)
+        tools.check(name, args, self._options.extra_tools)
         agent.import_notes()
         caller = self._callers.of(facts)
         result = agent.memory.call(name, args, caller)

@@ -158,6 +158,38 @@ def rebuild(asked: Asked) -> Json:
     }
 
 
+def lane(asked: Asked) -> list[Json]:
+    rows = asked.call("lane_list", {"lane": asked.path["lane"]})["memories"]
+    return [_memory(row | {"status": "active"}) for row in rows]
+
+
+def add_to_lane(asked: Asked) -> Json:
+    moved = asked.call("lane_set", {"lookup": asked.path["id"], "lane": asked.path["lane"]})
+    return {"ok": True, "lane": moved["lane"], "memory_id": moved["id"]}
+
+
+def remove_from_lane(asked: Asked) -> Json:
+    if any(memory["id"] == asked.path["id"] for memory in lane(asked)):
+        asked.call("lane_set", {"lookup": asked.path["id"], "lane": "none"})
+    return {"ok": True, "lane": asked.path["lane"], "memory_id": asked.path["id"]}
+
+
+def pending_insights(asked: Asked) -> Json:
+    """Ours follow from rules and last until they are settled, so they have full confidence and no expiry."""
+    insights = [
+        {
+            "id": insight["id"],
+            "content": insight["text"],
+            "confidence": 1.0,
+            "source_memory_ids": [source["id"] for source in insight["sources"]],
+            "generated_at": insight["at"],
+            "expires_at": None,
+        }
+        for insight in asked.call("insight_list", {})["insights"]
+    ]
+    return {"count": len(insights), "insights": insights}
+
+
 ROUTES: dict[tuple[str, str], Callable[[Asked], Any]] = {
     ("POST", "/ingest"): ingest,
     ("POST", "/retrieve"): retrieve,
@@ -168,6 +200,10 @@ ROUTES: dict[tuple[str, str], Callable[[Asked], Any]] = {
     ("GET", "/memory/{id}/history"): chain,
     ("GET", "/memory/{id}/chain"): chain,
     ("GET", "/transcripts/{session}"): transcript,
+    ("GET", "/lanes/{lane}"): lane,
+    ("POST", "/lanes/{lane}/{id}"): add_to_lane,
+    ("DELETE", "/lanes/{lane}/{id}"): remove_from_lane,
+    ("GET", "/insights/pending"): pending_insights,
     ("POST", "/rebuild"): rebuild,
 }
 BODIES: dict[str, type[Input]] = {"/ingest": Interaction, "/retrieve": Question}

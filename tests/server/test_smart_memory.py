@@ -52,3 +52,16 @@ def test_types_and_misses(ask, memory):
     ask("/memories?type=nonsense", status=400)
     ask("/memory/nonsense", status=404)
     ask("/ingest", {}, status=400)
+
+
+def test_lanes_and_pending_insights(ask):
+    old, new = (
+        ask("/v1/memory_store", {"content": f"Tom lives in {city}"})["id"] for city in ("Oslo", "Bergen")
+    )
+    assert ask("/insights/pending")["insights"][0]["source_memory_ids"] == [old, new]
+    ask(f"/lanes/core/{new}", {})
+    ask(f"/lanes/working/{new}", method="DELETE")
+    assert [memory["id"] for memory in ask("/lanes/core")] == [new]
+    ask(f"/lanes/core/{new}", method="DELETE")
+    assert ask("/lanes/core") == []
+    ask("/lanes/fast", status=400)

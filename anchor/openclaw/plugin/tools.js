@@ -5,9 +5,10 @@ import { readFileSync } from "node:fs";
 const MAY_TOUCH_NOTES = /MEMORY\.md|memory[\\/]|\.openclaw-repair/i;
 
 /** @param {import("./index.js").Plugin} plugin */
-export function registerTools({ api, backend, capture, turns, log }) {
-  const tools = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
-  for (const tool of tools) {
+export function registerTools({ api, options, backend, capture, turns, log }) {
+  const read = (file) => JSON.parse(readFileSync(new URL(file, import.meta.url), "utf8"));
+  const extra = read("extra-tools.json").filter(({ name }) => options.extraTools?.includes(name));
+  for (const tool of [...read("tools.json"), ...extra]) {
     const factory = (ctx) => {
       const currentFacts = turns.offerTools(ctx);
       return {

@@ -45,9 +45,9 @@ begin
       where d.workspace_id = anchor._scope() and session in (d.session, d.session_key, d.path));
   end if;
   return query
-  select * from anchor._rank(
+  select * from anchor._with_graph(array(select anchor._rank(
     anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, embedding, explain
-  ) as h
+  )), query, v_filters, v_weights, max_results, embedding) as h
   where h.score >= coalesce(min_score, 0);
 end
 $$;

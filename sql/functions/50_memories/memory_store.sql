@@ -19,6 +19,8 @@ begin
     perform anchor._refuse('invalid_input', 'keys that begin with wiki/ are the wiki''s', 'Use wiki_write, or another key.');
   elsif shared and not v_from_owner then
     perform anchor._refuse('forbidden', 'only the owner can share a memory', 'Store it without shared.');
+  elsif v_key in ('persona', 'profile') and not v_from_owner then
+    perform anchor._refuse('forbidden', format('only the owner can set the %s', v_key), 'Use another key.');
   end if;
   -- Always the key before the text, so that two stores cannot deadlock.
   perform anchor._begin_write(),

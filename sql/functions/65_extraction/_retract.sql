@@ -28,7 +28,7 @@ begin
     select head.id from anchor.entries as head
     where head.workspace_id = v_workspace and head.id = any (v_stale)
       and not exists (
-        select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.shared
+        select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.lane is not null or e.shared
           or e.importance <> 40 or head.tags <> '{}'
       )
       and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id and v.extractor <> 'rules')

@@ -13,9 +13,6 @@ declare
   ) || E'\n';
   v_closing constant text := '</anchor-memories>';
   v_room integer := max_tokens - anchor._tokens(v_opening || v_closing);
-  v_known uuid[];
-  v_said text[] := '{}';
-  v_hit record;
   v_line text;
 begin
   if v_most is null or max_tokens < 1 or top_k < 1 or max_query_chars not between 1 and 10000 then
@@ -30,27 +27,13 @@ begin
     return;
   end if;
 
-  for v_hit in
-    select h.id, h.citation, v.corpus, v.at, v.role, v.audience, v.from_owner, v.speaker, v.sender,
-      -- The line says who it is from, outside the quotation.
-      substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
-    from anchor._recall_hits(
-      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, embedding
-    ) with ordinality as h,
-    lateral (select v.* from anchor._visible as v where v.id = h.id offset 0) as v
-    order by h.ordinality
+  for v_line in
+    select l.line
+    from anchor._recall_lines(
+      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, snapshot_chars, embedding
+    ) with ordinality as l
+    order by l.place, l.ordinality
   loop
-    if v_hit.corpus = 'memory' and snapshot_chars is not null then
-      v_known := coalesce(v_known, array(select s.id from anchor._snapshot_lines(snapshot_chars) as s where s.whole));
-    end if;
-    continue when v_hit.snippet = any (v_said);
-    v_said := v_said || v_hit.snippet;
-    continue when v_hit.id = any (v_known);
-    v_line := format(
-      E'- %s, %s: %s [%s]\n', to_char(v_hit.at at time zone anchor._time_zone(), 'YYYY-MM-DD'),
-      anchor._said_by(v_hit.audience, v_hit.from_owner, v_hit.role, v_hit.speaker, v_hit.sender),
-      anchor._quoted(v_hit.snippet), btrim(anchor._quoted(v_hit.citation), '"')
-    );
     continue when anchor._tokens(v_line) > v_room;
     text := text || v_line;
     v_room := v_room - anchor._tokens(v_line);
@@ -66,4 +49,5 @@ $$;
 comment on function anchor.recall_context is
 'The block to put before a prompt: dated, attributed and cited lines from all corpora, within max_tokens, or '''' when
 nothing is relevant. It leaves out what the model has already: this session''s messages from live_since on and, when
-snapshot_chars is given, the memories in a MEMORY.md of that size. types names corpora or memory types.';
+snapshot_chars is given, the memories in a MEMORY.md of that size. types names corpora or memory types.
+A session''s first turn also gets what the last one decided and left open.';

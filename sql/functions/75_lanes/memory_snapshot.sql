@@ -1,19 +1,19 @@
 create or replace function anchor.memory_snapshot(
   max_chars integer default 8000, out text text, out shown integer, out omitted integer
 )
-language plpgsql stable set search_path = '' set enable_sort = off set jit = off as $$
+language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   v_most_counted constant integer := 1000;
 begin
   if (max_chars between 500 and 1000000) is not true then
     perform anchor._refuse('invalid_input', format('a snapshot of %s characters is out of range', max_chars), 'Use 500 to 1,000,000.');
   end if;
-  select count(*), E'# Memory\n\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
+  select count(*), E'# Memory\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
   from anchor._snapshot_lines(max_chars) as s;
 
   select count(*) into omitted
   from (
-    select from anchor._snapshot_memories as m
+    select from anchor._own_memories as m
     order by m.importance desc, m.updated_at desc, m.document_id
     offset shown limit v_most_counted
   ) as rest;
@@ -25,5 +25,6 @@ end
 $$;
 
 comment on function anchor.memory_snapshot is
-'The caller''s MEMORY.md: the most important and newest memories that fit into max_chars, with a closing note when
-some are left out. Those are counted up to 1,000. The text changes only when the memories do.';
+'The caller''s MEMORY.md: the persona, the profile, the core and working lanes, then the most important and newest other
+memories that fit into max_chars, with a closing note when some are left out. Those are counted up to 1,000.
+The text changes only when the memories do, or at midnight when a goal or task decays.';

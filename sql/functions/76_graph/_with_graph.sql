@@ -1,0 +1,66 @@
+-- Adds secondary context to a search's hits: the question is asked again of what is said about the entities that it
+-- leads to. Those hits, and the memories that lead there, stand just below the best direct one.
+-- To do without: set anchor.graph = off.
+create or replace function anchor._with_graph(
+  hits anchor.hit[], query text, f anchor._filters, w anchor._weights, most integer, embedding jsonb
+) returns setof anchor.hit
+language plpgsql stable as $$
+declare
+  v_names text[];
+  v_via integer[];
+begin
+  if f.as_of is null and current_setting('anchor.graph', true) is distinct from 'off'
+    and exists (select from anchor.edges as e where e.workspace_id = anchor._workspace())
+  then
+    select array_agg(distinct l.name), array_agg(distinct document) into v_names, v_via
+    from anchor._follow(query) as l, unnest(l.via) as document;
+  end if;
+  if v_names is null then
+    return query select * from unnest(hits);
+    return;
+  end if;
+
+  -- "Mira Lund" is mostly called Mira, but "Dr. Lund" is not called Dr.
+  v_names := array(select coalesce(substring(name from '^(?!North|South|East|West)(\w{4,}) \S+$'), name) from unnest(v_names) as name);
+  f.documents := array(
+    select named.document
+    from (
+      select unnest(v_via)
+      union
+      select (unnest(l.addresses) >> 32)::integer
+      from unnest(v_names) as name, unnest(anchor._terms('of ' || name)) as term,
+        anchor._list(anchor._workspace(), term, f.corpora, case when not anchor._reads_all() then anchor._audiences() || '{*}' end, 1) as l
+    ) as named (document)
+    where f.documents is null or named.document = any (f.documents)
+  );
+  return query
+  with found as materialized (
+    select h.*, b.id is not null as leads
+    from anchor._rank(
+      anchor._parse_query(rtrim(query, ' .?!') || ' of ' || array_to_string(v_names, ' '), f.corpora, w), f, w, 16, embedding, false
+    ) as h
+    left join lateral (
+      select b.id from anchor.entries as b where b.workspace_id = anchor._workspace() and b.id = h.id and b.document_id = any (v_via) offset 0
+    ) as b on true
+    where b.id is not null or exists (
+      select from unnest(v_names) as name where lower(h.snippet) ~ ('(?<!\w)' || regexp_replace(lower(name), '\W', '.', 'g') || '(?!\w)')
+    )
+  ),
+  added as (
+    select jsonb_populate_record(null::anchor.hit, to_jsonb(h) || jsonb_build_object(
+      'score', s.score, 'signals', case when hits[1].signals is not null then jsonb_build_object('graph', s.score) end
+    )) as hit
+    from found as h, round((0.9 * coalesce(hits[1].score, 0.5) * h.score / greatest(
+      h.score, (select max(o.score) from found as o where not o.leads), 0.0001))::numeric, 4) as s (score)
+    where h.leads or h.id in (select o.id from found as o where not o.leads limit greatest(most / 2, 1))
+  )
+  select (best.hit).*
+  from (
+    select distinct on ((a.hit).id) a.hit, a.place
+    from (select hits[n], n from generate_subscripts(hits, 1) as n union all select d.hit, null from added as d) as a (hit, place)
+    order by (a.hit).id, (a.hit).score desc
+  ) as best
+  order by (best.hit).score desc, best.place, (best.hit).at desc
+  limit most;
+end
+$$;
