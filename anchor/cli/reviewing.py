@@ -88,8 +88,9 @@ def _memories(result: Json, label: str) -> Iterator[str]:
 def _edges(result: Json) -> Iterator[str]:
     names = {node["id"]: " / ".join([node["name"], *node["aliases"]]) for node in result["nodes"]}
     for edge in result["edges"]:
-        ends = f"{strong(names[edge['source']])} -[{printable(edge['relation'])}]-> {strong(names[edge['target']])}"
-        yield f"{ends}  {faint(edge['saidBy'] + ', ' + edge['citation'])}"
+        source, target = strong(names[edge["source"]]), strong(names[edge["target"]])
+        origin = faint(f"{edge['saidBy']}, {edge['citation']}")
+        yield f"{source} -[{printable(edge['relation'])}]-> {target}  {origin}"
     if not result["edges"]:
         yield from map(strong, names.values() or ["No entities."])
 
