@@ -116,6 +116,7 @@ create table anchor.entries (
   role text,
   message_id text,
   type text,
+  lane text check (lane in ('working', 'none')),
   canonical_key text,
   tags text[] not null default '{}',
   entities text[],
@@ -136,6 +137,7 @@ comment on column anchor.entries.document_id is 'The session or note. A memory h
 comment on column anchor.entries.audience is 'Who wrote it and may change it: owner, sender:<id> or group:<id>.';
 comment on column anchor.entries.forgetting is 'The act that withdrew it. What went together is restored together.';
 comment on column anchor.entries.fingerprint is 'A hash of the text. It outlives a purge, to block a second import.';
+comment on column anchor.entries.lane is 'Chosen by hand. Null leaves it to the type, and a pin comes before both.';
 comment on column anchor.entries.source is 'The file that it was imported from.';
 comment on column anchor.entries.content is 'Null once purged: the row is then a tombstone.';
 
@@ -503,6 +505,67 @@ create index vector_queue_in_turn on anchor.vector_queue (space, attempts, ticke
 alter table anchor.vector_queue enable row level security, force row level security;
 create policy scope on anchor.vector_queue
   using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+-- Frozen from sql/schema/50_lanes.sql
+-- The lane of a memory, if any. The index needs it, which is why it stands here. What was derived from a named speaker
+-- of an imported talk has that name as its title, and is not about the user.
+create or replace function anchor._lane(
+  type text, lane text, pinned boolean, canonical_key text, from_owner boolean, derived_from uuid, title text
+) returns text
+language sql immutable parallel safe
+return case
+  when canonical_key in ('persona', 'profile') and from_owner and derived_from is null then canonical_key
+  when pinned then 'pinned'
+  when lane is not null then case when lane = 'working' then lane end
+  when derived_from is not null and title is not null then null
+  when type = 'identity' then 'core'
+  when type in ('goal', 'task') then 'working'
+end;
+
+create index entries_by_lane on anchor.entries
+  (workspace_id, anchor._lane(type, lane, pinned, canonical_key, from_owner, derived_from, title), confirmed_at, document_id)
+  where corpus = 'memory' and forgotten_at is null
+    and anchor._lane(type, lane, pinned, canonical_key, from_owner, derived_from, title) is not null;
+
+create table anchor.edges (
+  workspace_id uuid not null,
+  user_id uuid not null,
+  entry_id uuid not null,
+  source text collate "C" not null,
+  relation text collate "C" not null,
+  target text collate "C" not null,
+  source_name text not null,
+  target_name text not null,
+  primary key (workspace_id, entry_id, target, relation, source),
+  foreign key (workspace_id, entry_id) references anchor.entries on delete cascade
+);
+comment on table anchor.edges is 'What each memory says of entities. Like the passages, it is an index that a trigger keeps.';
+comment on column anchor.edges.source is 'A name in lower case, or for the speaker @owner or @ and a sender.';
+
+-- The predicate keeps lookups by entry off this index, as with entries_by_position.
+create index edges_by_source on anchor.edges (workspace_id, source, relation) where source is not null;
+
+alter table anchor.edges enable row level security, force row level security;
+create policy scope on anchor.edges
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create table anchor.settled_insights (
+  workspace_id uuid not null default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  id uuid not null,
+  at timestamptz not null default now(),
+  primary key (workspace_id, id)
+);
+comment on table anchor.settled_insights is 'The insights that were accepted or dismissed. Insights themselves are computed when asked for.';
+
+alter table anchor.settled_insights enable row level security, force row level security;
+create policy scope on anchor.settled_insights
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+
+create type anchor.insight as (id uuid, kind text, text text, action text, at timestamptz, sources jsonb);
+
+-- What a memory holds of some matter: the target of an edge, or its whole text.
+create type anchor._claim as (id uuid, target text, content text);
 
 -- Frozen from sql/functions/05_basics/_body.sql
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
@@ -3246,9 +3309,9 @@ begin
       where d.workspace_id = anchor._scope() and session in (d.session, d.session_key, d.path));
   end if;
   return query
-  select * from anchor._rank(
+  select * from anchor._with_graph(array(select anchor._rank(
     anchor._parse_query(query, v_filters.corpora, v_weights), v_filters, v_weights, max_results, embedding, explain
-  ) as h
+  )), query, v_filters, v_weights, max_results, embedding) as h
   where h.score >= coalesce(min_score, 0);
 end
 $$;
@@ -3785,6 +3848,13 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/50_memories/_own_memories.sql
+-- The memories that may steer the caller's prompt. For the owner, that leaves out what others said.
+create or replace view anchor._own_memories with (security_invoker) as
+select v.*, anchor._lane(v.type, v.lane, v.pinned, v.canonical_key, v.from_owner, v.derived_from, v.title) as in_lane
+from anchor._visible as v
+where v.corpus = 'memory' and (v.audience = 'owner' or not (select anchor._reads_all()));
+
 -- Frozen from sql/functions/50_memories/_records.sql
 -- Entries and their earlier versions as memory_list and memory_history give them. Inspection shows the expired too.
 create or replace view anchor._records with (security_invoker) as
@@ -3797,44 +3867,6 @@ select r.id, r.path, r.title, r.content, r.canonical_key, r.type, r.tags, r.impo
 from anchor._readable as r
 -- What was shared is shared no longer once it has expired.
 where r.forgotten_at is null and (r.expires_at > statement_timestamp() or r.expires_at is null or anchor._audience() in ('owner', r.audience));
-
--- Frozen from sql/functions/50_memories/_snapshot_lines.sql
--- The memories that fit into MEMORY.md, most important first. The owner's holds only the owner's own.
-create or replace function anchor._snapshot_lines(max_chars integer) returns table (id uuid, line text, whole boolean)
-language plpgsql stable as $$
-declare
-  v_room integer := max_chars - 120;  -- the heading and the closing note
-  v_memory record;
-begin
-  for v_memory in
-    select m.id, m.title, m.canonical_key, m.content, m.audience, m.from_owner, m.speaker, m.sender
-    from anchor._snapshot_memories as m
-    order by m.importance desc, m.updated_at desc, m.document_id
-  loop
-    id := v_memory.id;
-    line := concat(v_memory.title || ': ', '(' || v_memory.canonical_key || ') ', left(v_memory.content, 1001));
-    whole := length(line) <= least(1000, max_chars / 2);
-    if not whole then
-      line := left(line, least(1000, max_chars / 2) - 100) || '… (the rest: ' || anchor._memory_path(id) || ')';
-    end if;
-    -- Only the owner's words may span lines in a system prompt.
-    line := '- ' || anchor._attributed(
-      case when v_memory.from_owner then replace(line, E'\n', E'\n  ') else anchor._quoted(line) end,
-      v_memory.audience, v_memory.from_owner, v_memory.speaker, v_memory.sender
-    );
-    v_room := v_room - length(line) - 1;
-    exit when v_room < 0;
-    return next;
-  end loop;
-end
-$$;
-
--- Frozen from sql/functions/50_memories/_snapshot_memories.sql
-create or replace view anchor._snapshot_memories with (security_invoker) as
-select v.id, v.title, v.canonical_key, v.content, v.audience, v.from_owner, v.speaker, v.sender,
-  v.importance, v.updated_at, v.document_id
-from anchor._visible as v
-where v.corpus = 'memory' and (v.audience = 'owner' or not (select anchor._reads_all()));
 
 -- Frozen from sql/functions/50_memories/memory_get.sql
 create or replace function anchor.memory_get(
@@ -3943,37 +3975,6 @@ comment on function anchor.memory_list is
 'The visible memories, or with corpus daily the blocks of the notes, in the order in which they were first stored.
 include_history adds the superseded and the expired. Pass the last id as after for the next page.';
 
--- Frozen from sql/functions/50_memories/memory_snapshot.sql
-create or replace function anchor.memory_snapshot(
-  max_chars integer default 8000, out text text, out shown integer, out omitted integer
-)
-language plpgsql stable set search_path = '' set enable_sort = off set jit = off as $$
-declare
-  v_most_counted constant integer := 1000;
-begin
-  if (max_chars between 500 and 1000000) is not true then
-    perform anchor._refuse('invalid_input', format('a snapshot of %s characters is out of range', max_chars), 'Use 500 to 1,000,000.');
-  end if;
-  select count(*), E'# Memory\n\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
-  from anchor._snapshot_lines(max_chars) as s;
-
-  select count(*) into omitted
-  from (
-    select from anchor._snapshot_memories as m
-    order by m.importance desc, m.updated_at desc, m.document_id
-    offset shown limit v_most_counted
-  ) as rest;
-  text := coalesce(text, '') || case when omitted > 0 then format(
-    E'\n%s%s more memories are not shown (omitted to fit); memory_search finds them.\n',
-    case when omitted = v_most_counted then 'At least ' end, omitted
-  ) else '' end;
-end
-$$;
-
-comment on function anchor.memory_snapshot is
-'The caller''s MEMORY.md: the most important and newest memories that fit into max_chars, with a closing note when
-some are left out. Those are counted up to 1,000. The text changes only when the memories do.';
-
 -- Frozen from sql/functions/50_memories/memory_store.sql
 create or replace function anchor.memory_store(
   content text, canonical_key text default null, type text default null, tags text[] default null,
@@ -3996,6 +3997,8 @@ begin
     perform anchor._refuse('invalid_input', 'keys that begin with wiki/ are the wiki''s', 'Use wiki_write, or another key.');
   elsif shared and not v_from_owner then
     perform anchor._refuse('forbidden', 'only the owner can share a memory', 'Store it without shared.');
+  elsif v_key in ('persona', 'profile') and not v_from_owner then
+    perform anchor._refuse('forbidden', format('only the owner can set the %s', v_key), 'Use another key.');
   end if;
   -- Always the key before the text, so that two stores cannot deadlock.
   perform anchor._begin_write(),
@@ -5196,7 +5199,7 @@ begin
     select head.id from anchor.entries as head
     where head.workspace_id = v_workspace and head.id = any (v_stale)
       and not exists (
-        select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.shared
+        select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.lane is not null or e.shared
           or e.importance <> 40 or head.tags <> '{}'
       )
       and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id and v.extractor <> 'rules')
@@ -6024,6 +6027,746 @@ $$;
 comment on function anchor.memory_restore is
 'Undoes a forgetting, given any id or path that it removed. All that went with it comes back. A purge cannot be undone.';
 
+-- Frozen from sql/functions/75_lanes/_arc.sql
+-- The decisions, goals and tasks that still hold, of a session's last 500 messages between two times. Newest first.
+create or replace function anchor._arc(document integer, since timestamptz, until timestamptz)
+returns setof anchor._own_memories
+language sql stable as $$
+  select m.*
+  from (
+    select distinct v.memory_id
+    from (
+      select s.id, s.at from anchor._visible as s where s.document_id = document order by s.position desc limit 500
+    ) as said, lateral (
+      select v.memory_id from anchor.evidence as v where v.workspace_id = (select anchor._scope()) and v.message = said.id offset 0
+    ) as v
+    where said.at between since and until
+  ) as backed, lateral (select m.* from anchor._own_memories as m where m.id = backed.memory_id offset 0) as m
+  where m.type in ('decision', 'goal', 'task')
+  order by m.at desc, m.document_id desc
+$$;
+
+-- Frozen from sql/functions/75_lanes/_fresh_since.sql
+-- A goal or task that was last confirmed before this has decayed. It moves by whole days, for the prompt cache's sake.
+create or replace function anchor._fresh_since() returns timestamptz
+language sql stable parallel safe as $$
+  select date_trunc('day', anchor._now(), anchor._time_zone()) - interval '336 hours'
+$$;
+
+-- Frozen from sql/functions/75_lanes/_lane_memories.sql
+-- The 100 last confirmed of a lane, and as many pins, in the order in which they get its budget.
+create or replace function anchor._lane_memories(lane text) returns setof anchor._own_memories
+language sql stable as $$
+  select m.*
+  from unnest(case when lane = 'core' then '{pinned,core}' else array[lane] end) as part, lateral (
+    select m.* from anchor._own_memories as m
+    where m.in_lane = part and m.confirmed_at >= case when part = 'working' then anchor._fresh_since() else '-infinity' end
+    order by m.confirmed_at desc, m.document_id desc
+    limit 100
+  ) as m
+  order by m.pinned desc, m.importance desc, m.updated_at desc, m.document_id
+$$;
+
+-- Frozen from sql/functions/75_lanes/_last_message.sql
+-- The last thing said to the caller's own audience, leaving out a session's messages from live_since on.
+-- It looks at the workspace's newest 5,000 entries.
+create or replace function anchor._last_message(live_document integer, live_since timestamptz) returns setof anchor._visible
+language sql stable as $$
+  select v.*
+  from (
+    select p.document_id, p.position, p.at, p.corpus, p.audience from anchor.passages as p
+    where p.workspace_id = (select anchor._scope()) and p.passage = 1 and p.start = 1
+    order by p.at desc
+    limit 5000
+  ) as p, lateral (
+    select v.* from anchor._visible as v where v.document_id = p.document_id and v.position = p.position offset 0
+  ) as v
+  where p.corpus = 'sessions' and p.audience = (select anchor._audience())
+    and (p.document_id is distinct from live_document or p.at < live_since)
+  limit 1
+$$;
+
+-- Frozen from sql/functions/75_lanes/_opening_arc.sql
+-- The arc of the previous session, if this one has only just begun. After /new a session keeps its id, and nothing marks
+-- where the previous one began, so its last day stands for it.
+create or replace function anchor._opening_arc(live_path text, live_since timestamptz) returns setof anchor._own_memories
+language plpgsql stable set enable_seqscan = off set enable_bitmapscan = off as $$
+declare
+  v_live integer := anchor._document_at(live_path);
+  v_last anchor._visible;
+begin
+  if (select r.at from anchor._readable as r where r.document_id = v_live order by r.position desc limit 1) >= live_since then
+    return;
+  end if;
+  select * into v_last from anchor._last_message(v_live, live_since);
+  if found then
+    return query select * from anchor._arc(
+      v_last.document_id, case when v_last.document_id = v_live then v_last.at - interval '1 day' else '-infinity' end, v_last.at
+    );
+  end if;
+end
+$$;
+
+-- Frozen from sql/functions/75_lanes/_snapshot_line.sql
+-- A memory as a line of MEMORY.md, cut to a length. Keys with a colon are machine-made, and tell the model nothing.
+create or replace function anchor._snapshot_line(m anchor._own_memories, longest integer, out line text, out whole boolean)
+language plpgsql stable as $$
+begin
+  line := concat(
+    m.title || ': ',
+    case when strpos(m.canonical_key, ':') = 0 and m.canonical_key is distinct from m.in_lane then '(' || m.canonical_key || ') ' end,
+    left(m.content, longest + 1)
+  );
+  whole := length(line) <= longest;
+  if not whole then
+    line := left(line, greatest(longest - 70, 0)) || '… (the rest: ' || m.path || ')';
+  end if;
+  -- Only the owner's words may span lines in a system prompt.
+  line := '- ' || anchor._attributed(
+    case when m.from_owner then replace(line, E'\n', E'\n  ') else anchor._quoted(line) end,
+    m.audience, m.from_owner, m.speaker, m.sender
+  );
+end
+$$;
+
+-- Frozen from sql/functions/75_lanes/_snapshot_lines.sql
+-- The lines of MEMORY.md. Each lane has a share of the budget. What they leave goes to the other memories, most
+-- important first, and what did not fit into its lane competes there. A section's first line carries its heading.
+create or replace function anchor._snapshot_lines(max_chars integer)
+returns table (id uuid, lane text, line text, whole boolean)
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  v_room integer := max_chars - 120;  -- the title and the closing note
+  v_budget integer;
+  v_heading text;
+  v_memory anchor._own_memories;
+  v_shown uuid[] := '{}';
+  v_made record;
+begin
+  for lane, v_heading, v_budget in
+    select l.name, E'\n## ' || l.heading || E'\n', v_room * l.share from (values
+      ('persona', 'Your persona', 0.2), ('profile', 'About the user', 0.2), ('core', 'Core', 0.3), ('working', 'Open goals and tasks', 0.15)
+    ) as l (name, heading, share)
+  loop
+    for v_memory in select * from anchor._lane_memories(lane) loop
+      v_made := anchor._snapshot_line(v_memory, case when lane in ('persona', 'profile') then v_budget - 30 else 1000 end);
+      id := v_memory.id;
+      line := v_heading || v_made.line;
+      whole := v_made.whole;
+      -- A persona is cut to its budget already, but for its indents.
+      continue when length(line) >= case when lane in ('persona', 'profile') then v_room else least(v_budget, v_room) end;
+      v_budget := v_budget - length(line) - 1;
+      v_room := v_room - length(line) - 1;
+      v_shown := v_shown || id;
+      v_heading := '';
+      return next;
+    end loop;
+  end loop;
+
+  lane := null;
+  v_heading := case when v_shown = '{}' then E'\n' else E'\n## Other memories\n' end;
+  for v_memory in select * from anchor._own_memories as m order by m.importance desc, m.updated_at desc, m.document_id loop
+    continue when v_memory.id = any (v_shown);
+    v_made := anchor._snapshot_line(v_memory, least(1000, max_chars / 2));
+    id := v_memory.id;
+    line := v_heading || v_made.line;
+    whole := v_made.whole;
+    v_room := v_room - length(line) - 1;
+    exit when v_room < 0;
+    v_heading := '';
+    return next;
+  end loop;
+end
+$$;
+
+-- Frozen from sql/functions/75_lanes/lane_list.sql
+create or replace function anchor.lane_list(name text default null, max_chars integer default 8000)
+returns table (lane text, id uuid, path text, content text, type text, importance smallint, at timestamptz, shown boolean)
+language sql stable set search_path = '' as $$
+  select l.name, m.id, m.path, m.content, m.type, m.importance, m.at,
+    m.id in (select s.id from anchor._snapshot_lines(max_chars) as s)
+  from unnest('{persona,profile,core,working}'::text[]) as l (name), anchor._lane_memories(l.name) as m
+  where l.name = coalesce(lane_list.name, l.name)
+$$;
+
+comment on function anchor.lane_list is
+'The memories in the lane of that name (persona, profile, core or working), or in all four. shown says whether one fits
+into a MEMORY.md of max_chars.';
+
+-- Frozen from sql/functions/75_lanes/lane_set.sql
+create or replace function anchor.lane_set(lookup text, inout lane text, out id uuid)
+language plpgsql volatile set search_path = '' as $$
+#variable_conflict use_variable
+begin
+  if (lane in ('core', 'working', 'none')) is not true then
+    perform anchor._refuse('invalid_input', format('%L is not a lane', lane), 'Use core, working or none.');
+  end if;
+  select e.id into id from anchor.memory_edit(lookup, pinned => lane = 'core') as e;
+  if not exists (select from anchor._own_memories as m where m.id = id and coalesce(m.in_lane, '') not in ('persona', 'profile')) then
+    perform anchor._refuse('forbidden', 'a lane cannot take what someone else said, what has expired, the persona or the profile',
+      'Store it in your own words.');
+  end if;
+  update anchor.entries as e
+  set lane = nullif(lane, 'core'), confirmed_at = greatest(e.confirmed_at, case when lane = 'working' then anchor._now() end)
+  where e.workspace_id = anchor._scope() and e.id = id;
+end
+$$;
+
+comment on function anchor.lane_set is
+'Moves a memory to the core lane, which pins it, to the working lane for 14 days, or with none out of both.
+  select * from anchor.lane_set(''car'', ''core'');';
+
+-- Frozen from sql/functions/75_lanes/memory_snapshot.sql
+create or replace function anchor.memory_snapshot(
+  max_chars integer default 8000, out text text, out shown integer, out omitted integer
+)
+language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+  v_most_counted constant integer := 1000;
+begin
+  if (max_chars between 500 and 1000000) is not true then
+    perform anchor._refuse('invalid_input', format('a snapshot of %s characters is out of range', max_chars), 'Use 500 to 1,000,000.');
+  end if;
+  select count(*), E'# Memory\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
+  from anchor._snapshot_lines(max_chars) as s;
+
+  select count(*) into omitted
+  from (
+    select from anchor._own_memories as m
+    order by m.importance desc, m.updated_at desc, m.document_id
+    offset shown limit v_most_counted
+  ) as rest;
+  text := coalesce(text, '') || case when omitted > 0 then format(
+    E'\n%s%s more memories are not shown (omitted to fit); memory_search finds them.\n',
+    case when omitted = v_most_counted then 'At least ' end, omitted
+  ) else '' end;
+end
+$$;
+
+comment on function anchor.memory_snapshot is
+'The caller''s MEMORY.md: the persona, the profile, the core and working lanes, then the most important and newest other
+memories that fit into max_chars, with a closing note when some are left out. Those are counted up to 1,000.
+The text changes only when the memories do, or at midnight when a goal or task decays.';
+
+-- Frozen from sql/functions/75_lanes/session_arc.sql
+create or replace function anchor.session_arc(session text default null)
+returns table (state text, id uuid, content text, at timestamptz, citation text)
+language sql stable set search_path = '' as $$
+  select case when m.type = 'decision' then 'decided' else 'open' end, m.id, m.content, m.at,
+    anchor._citation(m.path, m.first_line, m.last_line)
+  from anchor._arc(case
+    when session is null then (select l.document_id from anchor._last_message(null, null) as l)
+    else coalesce(anchor._document_at(anchor._session_path(anchor._caller() ->> 'agent', session)), anchor._document_at(session))
+  end, '-infinity', 'infinity') as m
+$$;
+
+comment on function anchor.session_arc is
+'What was decided in a session and what it left open, given its id or path. By default, the caller''s last session.';
+
+-- Frozen from sql/functions/76_graph/_follow.sql
+-- Walks from what a question names (an entity, or "my" and a relation) along aliases and the relations that it
+-- mentions, each once: "my sister's boss" leads to Mira, then to Ann. Gives up to three ends, with the documents of the
+-- memories that lead there. Others' words never steer the owner's walk.
+create or replace function anchor._follow(query text) returns table (name text, via integer[])
+language sql stable as $$
+  with recursive phrases as materialized (
+    select p.phrase, anchor._relation(p.phrase) as relation,
+      (words[n - 1] in ('my', 'our') or words[n - 2] in ('my', 'our') and words[n - 1] <> 's') as is_mine
+    from string_to_array(btrim(regexp_replace(lower(left(query, 800)) collate "C", '[][\s,.:;!?()"''’]+', ' ', 'g')), ' ') as words,
+      generate_subscripts(words, 1) as n,
+      unnest(array[words[n], words[n] || ' ' || words[n + 1], words[n] || ' ' || words[n + 1] || ' ' || words[n + 2]]) as p (phrase)
+    where p.phrase !~ '^@'
+  ),
+  walk (node, name, path, via, next, unused) as (
+    select s.node collate "C", null::text, array[s.node] collate "C", '{}'::integer[], coalesce(s.next, cued.relations) collate "C",
+      cued.relations collate "C"
+    from (select array_agg(distinct p.relation) filter (where p.relation <> 'alias') || '{alias}' from phrases as p) as cued (relations), (
+      select distinct p.phrase, null::text[] from phrases as p
+      union all
+      select anchor._self(anchor._caller() @> '{"owner": true}', anchor._caller() ->> 'sender'), array_agg(p.relation)
+      from phrases as p where p.is_mine having count(*) > 0
+    ) as s (node, next)
+    union all
+    select e.target, e.target_name, w.path || e.target, w.via || e.document_id, left_over.relations, left_over.relations
+    from walk as w, lateral (
+      select e.target, e.target_name, e.relation, m.document_id
+      from anchor.edges as e, lateral (select m.document_id from anchor._own_memories as m where m.id = e.entry_id offset 0) as m
+      where e.workspace_id = (select anchor._scope()) and e.source = w.node and array_position(w.next, e.relation) > 0
+        and e.target <> all (w.path) and (e.relation = 'alias' or e.target not like '@%')
+      limit 4
+    ) as e, lateral (select array_remove(w.unused, nullif(e.relation, 'alias'))) as left_over (relations)
+    where cardinality(w.via) < 3
+  )
+  select w.name, w.via
+  from walk as w
+  where w.via <> '{}' and w.node not like '@%'
+    and cardinality(w.unused) = (select min(cardinality(o.unused)) from walk as o)
+  order by cardinality(w.via), w.via desc
+  limit 3
+$$;
+
+-- Frozen from sql/functions/76_graph/_keep_edges.sql
+-- An edge given by hand has its ends in entities and its relation in its key. An alias holds both ways.
+create or replace function anchor._keep_edges() returns trigger
+language plpgsql volatile as $$
+declare
+  v_speaker text := case when new.derived_from is not null then new.title end;
+begin
+  if tg_op = 'UPDATE' then
+    delete from anchor.edges as e where e.workspace_id = new.workspace_id and e.entry_id = new.id;
+  end if;
+  if new.corpus <> 'memory' or new.forgotten_at is not null then
+    return null;
+  end if;
+  insert into anchor.edges
+  select new.workspace_id, new.user_id, new.id, lower(ends.source), s.relation, lower(ends.target), ends.source, ends.target
+  from (
+    select new.entities[1], split_part(new.canonical_key, ':', 2), new.entities[2]
+    where starts_with(new.canonical_key, 'edge:') and cardinality(new.entities) = 2 and new.derived_from is null
+    union all
+    select * from anchor._stated_edges(new.content)
+    where (starts_with(new.canonical_key, 'edge:') and new.entities is not null) is not true
+  ) as s (source, relation, target),
+    coalesce(s.source, v_speaker, anchor._self(new.from_owner, new.sender)) as whose,
+    lateral (select whose, s.target union select s.target, whose where s.relation = 'alias') as ends (source, target)
+  where lower(whose) <> lower(s.target) and octet_length(whose || s.relation || s.target) <= 1500
+  on conflict do nothing;
+  return null;
+end
+$$;
+
+-- Most memories name nobody, and pay only for this test.
+create or replace trigger edges_inserted after insert on anchor.entries
+for each row when (
+  new.corpus = 'memory' and octet_length(new.content) <= 4000 and (
+    new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
+  )
+) execute function anchor._keep_edges();
+
+create or replace trigger edges_updated after update on anchor.entries
+for each row when (
+  old.corpus = 'memory' and (old.content, old.title, old.corpus, old.forgotten_at, old.entities, old.from_owner, old.sender)
+    is distinct from (new.content, new.title, new.corpus, new.forgotten_at, new.entities, new.from_owner, new.sender)
+) execute function anchor._keep_edges();
+
+-- Frozen from sql/functions/76_graph/_relation.sql
+-- The relation that a lower-case word or phrase stands for, in a statement or a question. Any other stands for itself.
+create or replace function anchor._relation(phrase text) returns text
+language sql immutable parallel safe as $$
+  select coalesce('{
+    "mum": "mother", "mom": "mother", "dad": "father", "sis": "sister", "sisters": "sister", "brothers": "brother",
+    "grandma": "grandmother", "grandpa": "grandfather", "coworker": "colleague", "manager": "boss", "reports to": "boss",
+    "report to": "boss", "spouse": "married to", "live": "lives in", "lives": "lives in", "live in": "lives in",
+    "moved to": "lives in", "town": "lives in", "city": "lives in", "work": "works at", "works": "works at",
+    "work at": "works at", "work for": "works at", "works for": "works at", "employer": "works at", "company": "works at",
+    "office": "works at", "school": "studies at", "study at": "studies at", "car": "drives", "drive": "drives",
+    "own": "owns", "also known as": "alias", "known as": "alias", "goes by": "alias", "go by": "alias", "nickname": "alias",
+    "name": "alias", "short for": "alias"
+  }'::jsonb ->> phrase, phrase)
+$$;
+
+-- Frozen from sql/functions/76_graph/_self.sql
+-- The node that "I" stands for.
+create or replace function anchor._self(is_owner boolean, sender text) returns text
+language sql immutable parallel safe as $$
+  select '@' || case when is_owner then 'owner' else lower(coalesce(sender, '')) end
+$$;
+
+-- Frozen from sql/functions/76_graph/_stated_edges.sql
+-- The edges that an English text states outright: "Mira is my sister", "Mira's boss Ann", "Ann works at Acme".
+-- The source is null for the writer.
+create or replace function anchor._stated_edges(content text) returns table (source text, relation text, target text)
+language plpgsql immutable parallel safe as $$
+declare
+  v_word constant text := '(?:(?:Dr|Mrs?|Ms|St)\. )?(?!(?:I|We|My|Our|He|She|It|They|You|His|Her|Their|This|That|The|An?|Here|There|Who|What|'
+    'And|But|So|Also|Now|Then|When|Today|Tomorrow|Yesterday|User|\w{3,6}day|English|French|German|Italian|Spanish|American|\w+ese)\M)'
+    '[A-ZÀ-ÖØ-Þ][^\s,.:;!()''"]*';
+  v_name constant text := v_word || '(?: ' || v_word || '){0,2}';
+  v_whose constant text := '([Mm]y|[Oo]ur|(?:[Tt]he )?(?:[Uu]ser|[Oo]wner)(?='')|' || v_name || '(?=''))(?:''s)? '
+    '(?:(?:older|younger|little|big|best|new|twin) )?(wife|husband|partner|spouse|girlfriend|boyfriend|son|daughter|mother|father|'
+    'mum|mom|dad|sister|brother|aunt|uncle|cousin|niece|nephew|grand(?:mother|father|ma|pa)|friend|neighbou?r|roommate|colleague|'
+    'coworker|boss|manager|doctor|dentist|lawyer|accountant|teacher|coach|landlord|dog|cat|employer|nickname|name)';
+  v_clause text collate "C";
+begin
+  for v_clause in select anchor._clauses(translate(content, '’*', '''')) loop
+    return query
+    select case when s.who !~* '^(i|we|my|our|(the )?(user|owner))$' then s.who end, anchor._relation(s.phrase), s.whom
+    from (
+      select m[2], m[3], m[1]
+      from regexp_matches(v_clause, '(' || v_name || ')(?: is|,) ' || v_whose || '(?=$|[,;]| and | who )', 'g') as m
+      union all
+      select m[1], m[2], m[3]
+      from regexp_matches(v_clause, '\m' || v_whose || '(?:''s name is| is called| is named| is|,|:)? (' || v_name || ')(?![\w''])', 'g') as m
+      union all
+      select m[1], coalesce(m[2], m[4]), coalesce(m[3], m[5])
+      from regexp_matches(v_clause, '\m(I|We|(?:[Tt]he )?[Uu]ser|' || v_name || ')(?:''m| (?:am|is|are|has|have|now|just|still))* '
+        '(?:(lives? in|moved to|works? (?:at|for)|stud(?:y|ies) at|married to|reports? to|owns?|drives?|based in|part of|'
+        '(?:also )?known as|go(?:es)? by|short for) (?:an? |the )?(' || v_name || ')(?![\w''])|(allergic to) ([a-z]+(?: [a-z]+)?)$)', 'g') as m
+    ) as s (who, phrase, whom);
+  end loop;
+end
+$$;
+
+-- Frozen from sql/functions/76_graph/_with_graph.sql
+-- Adds secondary context to a search's hits: the question is asked again of what is said about the entities that it
+-- leads to. Those hits, and the memories that lead there, stand just below the best direct one.
+-- To do without: set anchor.graph = off.
+create or replace function anchor._with_graph(
+  hits anchor.hit[], query text, f anchor._filters, w anchor._weights, most integer, embedding jsonb
+) returns setof anchor.hit
+language plpgsql stable as $$
+declare
+  v_names text[];
+  v_via integer[];
+begin
+  if f.as_of is null and current_setting('anchor.graph', true) is distinct from 'off'
+    and exists (select from anchor.edges as e where e.workspace_id = anchor._workspace())
+  then
+    select array_agg(distinct l.name), array_agg(distinct document) into v_names, v_via
+    from anchor._follow(query) as l, unnest(l.via) as document;
+  end if;
+  if v_names is null then
+    return query select * from unnest(hits);
+    return;
+  end if;
+
+  -- "Mira Lund" is mostly called Mira, but "Dr. Lund" is not called Dr.
+  v_names := array(select coalesce(substring(name from '^(?!North|South|East|West)(\w{4,}) \S+$'), name) from unnest(v_names) as name);
+  f.documents := array(
+    select named.document
+    from (
+      select unnest(v_via)
+      union
+      select (unnest(l.addresses) >> 32)::integer
+      from unnest(v_names) as name, unnest(anchor._terms('of ' || name)) as term,
+        anchor._list(anchor._workspace(), term, f.corpora, case when not anchor._reads_all() then anchor._audiences() || '{*}' end, 1) as l
+    ) as named (document)
+    where f.documents is null or named.document = any (f.documents)
+  );
+  return query
+  with found as materialized (
+    select h.*, b.id is not null as leads
+    from anchor._rank(
+      anchor._parse_query(rtrim(query, ' .?!') || ' of ' || array_to_string(v_names, ' '), f.corpora, w), f, w, 16, embedding, false
+    ) as h
+    left join lateral (
+      select b.id from anchor.entries as b where b.workspace_id = anchor._workspace() and b.id = h.id and b.document_id = any (v_via) offset 0
+    ) as b on true
+    where b.id is not null or exists (
+      select from unnest(v_names) as name where lower(h.snippet) ~ ('(?<!\w)' || regexp_replace(lower(name), '\W', '.', 'g') || '(?!\w)')
+    )
+  ),
+  added as (
+    select jsonb_populate_record(null::anchor.hit, to_jsonb(h) || jsonb_build_object(
+      'score', s.score, 'signals', case when hits[1].signals is not null then jsonb_build_object('graph', s.score) end
+    )) as hit
+    from found as h, round((0.9 * coalesce(hits[1].score, 0.5) * h.score / greatest(
+      h.score, (select max(o.score) from found as o where not o.leads), 0.0001))::numeric, 4) as s (score)
+    where h.leads or h.id in (select o.id from found as o where not o.leads limit greatest(most / 2, 1))
+  )
+  select (best.hit).*
+  from (
+    select distinct on ((a.hit).id) a.hit, a.place
+    from (select hits[n], n from generate_subscripts(hits, 1) as n union all select d.hit, null from added as d) as a (hit, place)
+    order by (a.hit).id, (a.hit).score desc
+  ) as best
+  order by (best.hit).score desc, best.place, (best.hit).at desc
+  limit most;
+end
+$$;
+
+-- Frozen from sql/functions/76_graph/graph_get.sql
+create or replace function anchor.graph_get(
+  entity text default null, hops integer default 2, "limit" integer default 100, out nodes jsonb, out edges jsonb
+)
+language plpgsql stable set search_path = '' set jit = off set enable_nestloop = off as $$
+declare
+  v_self text := anchor._self(anchor._caller() @> '{"owner": true}', anchor._caller() ->> 'sender');
+  v_start text := case when lower(entity) = 'me' then v_self else lower(btrim(entity)) end;
+begin
+  if (hops between 1 and 3 and "limit" between 1 and 1000) is not true then
+    perform anchor._refuse('invalid_input', 'hops or limit is out of range', 'Use 1 to 3 hops and up to 1,000 edges.');
+  end if;
+  with recursive stated as materialized (
+    select e.source, e.relation, e.target, e.source_name, e.target_name, v.id, v.at, v.audience, v.from_owner, v.speaker, v.sender, v.last_line
+    from anchor.edges as e join anchor._visible as v on v.id = e.entry_id and v.corpus = 'memory'
+    where e.workspace_id = anchor._scope()
+  ),
+  -- Names that are aliases of each other become one node, known by the first of them. Others cannot merge the owner's.
+  same as materialized (
+    select s.source as node, least(s.source, min(s.target)) as id, min(s.source_name) as name
+    from stated as s where s.relation = 'alias' and (s.audience = 'owner' or not anchor._reads_all())
+    group by s.source
+  ),
+  merged as materialized (
+    select s.*, coalesce(a.id, s.source) as head, coalesce(b.id, s.target) as tail
+    from stated as s left join same as a on a.node = s.source left join same as b on b.node = s.target
+  ),
+  near (node, distance) as (
+    select coalesce((select a.id from same as a where a.node = v_start), v_start) collate "C", 1
+    union
+    select m.other, n.distance + 1
+    from near as n join (select head, tail from merged union all select tail, head from merged) as m (node, other) on m.node = n.node
+    where n.distance < hops
+  ),
+  reached as (select n.node, min(n.distance) as distance from near as n group by n.node),
+  shown as materialized (
+    select m.*
+    from merged as m left join reached as a on a.node = m.head left join reached as b on b.node = m.tail
+    where entity is null or a.node is not null or b.node is not null
+    order by least(a.distance, b.distance), m.at desc, m.id
+    limit "limit"
+  ),
+  named as (
+    select n.id, mode() within group (order by n.name) filter (where n.name not like '@%') as name
+    from (select head, source_name from shown union all select tail, target_name from shown) as n (id, name)
+    group by n.id
+  ),
+  known as (select a.id, array_agg(a.name) filter (where a.name not like '@%') as names from same as a group by a.id)
+  select (
+    select coalesce(jsonb_agg(jsonb_build_object(
+      'id', n.id, 'name', coalesce(n.name, k.names[1], substr(n.id, 2)), 'self', n.id = v_self,
+      'aliases', coalesce(array_remove(k.names, coalesce(n.name, k.names[1])), '{}')
+    ) order by n.id), '[]')
+    from named as n left join known as k on k.id = n.id
+  ), (
+    select coalesce(jsonb_agg(jsonb_build_object(
+      'source', s.head, 'relation', s.relation, 'target', s.tail, 'memory_id', s.id,
+      'citation', anchor._citation(anchor._memory_path(s.id), 1, s.last_line),
+      'said_by', anchor._said_by(s.audience, s.from_owner, null, s.speaker, s.sender)
+    )), '[]')
+    from shown as s where s.head <> s.tail
+  ) into nodes, edges;
+end
+$$;
+
+comment on function anchor.graph_get is
+'The entities and edges within some hops of an entity ("me" is the caller), nearest first, or with none the newest.
+Each edge cites the memory that it rests on.';
+
+-- Frozen from sql/functions/76_graph/graph_link.sql
+create or replace function anchor.graph_link(subject text, relation text, object text, out id uuid, out path text)
+language plpgsql volatile set search_path = '' as $$
+#variable_conflict use_variable
+declare
+  v_subject text := case when lower(btrim(subject)) not in ('me', 'i') then anchor._one_line(subject) end;
+  v_object text := anchor._one_line(object);
+  v_relation text := anchor._relation(lower(anchor._one_line(translate(relation, '_:', '  '))));
+begin
+  if (subject ~ '^\s*[^@\s]' and v_object ~ '^[^@]' and v_relation <> '' and lower(v_object) not in ('me', 'i')) is not true then
+    perform anchor._refuse('invalid_input', 'an edge needs two names and a relation', 'Only the subject can be "me", and no name begins with @.');
+  end if;
+  perform anchor._within('the length of a name or relation', greatest(length(subject), length(relation), length(object)), 100);
+  select s.id, s.path into id, path
+  from anchor.memory_store(
+    concat(coalesce(v_subject, 'The user'), ' (', v_relation, '): ', v_object),
+    concat('edge:', v_relation, ':', left(anchor._digest(lower(concat(
+      coalesce(v_subject, anchor._self(anchor._caller() @> '{"owner": true}', anchor._caller() ->> 'sender')), E'\n', v_object
+    )))::text, 13)),
+    'fact'
+  ) as s;
+  update anchor.entries as e set entities = array[v_subject, v_object] where e.workspace_id = anchor._scope() and e.id = id;
+end
+$$;
+
+comment on function anchor.graph_link is
+'Adds an edge by hand, as an ordinary memory: forget that to remove it. The subject "me" is the caller, and the
+relation alias gives an entity a second name.
+  select * from anchor.graph_link(''Mira'', ''alias'', ''Mimi'');';
+
+-- Frozen from sql/functions/77_insights/_coming_date.sql
+-- The day that a memory names, if it falls within a week. Birthdays and anniversaries come round again.
+create or replace function anchor._coming_date(content text, said date, today date) returns date
+language sql immutable parallel safe as $$
+  select day
+  from unnest(case
+    when content ~* '\m(birthday|anniversary)\M' and content ~ '\d'
+      then anchor._dates_named(regexp_replace(content, '\m(19|20)\d\d\M(?!-)', '', 'g'), today)
+    else anchor._dates_named(content, said)
+  end) as day
+  where day between today and today + 7
+$$;
+
+-- Frozen from sql/functions/77_insights/_findings.sql
+-- What is worth a look among the caller's own memories, or among some of them. Of a pair, newer is the later one.
+create or replace function anchor._findings(among uuid[]) returns table (kind text, older uuid, newer uuid, day date)
+language plpgsql stable set work_mem = '64MB' as $$
+declare
+  v_today date := anchor._now() at time zone anchor._time_zone();
+  v_fresh timestamptz := anchor._fresh_since();
+  -- Reading dates is slow, so only a text that may name one of the next days is read.
+  v_soon text := (
+    select string_agg(format('%1$s\w*\.? %2$s(?!\d)|\m%2$s(\w\w)? (of )?%1$s|-%3$s|\m0?%2$s[./]\d|/0?%2$s/',
+      to_char(d, 'mon'), to_char(d, 'FMDD'), to_char(d, 'MM-DD')), '|')
+    from generate_series(v_today, v_today + 7, '1 day') as d
+  );
+begin
+  return query
+  with own as materialized (
+    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender
+    from (
+      select m.* from anchor._own_memories as m where among is null
+      union all
+      select m.* from unnest(among) as wanted (id), lateral (select m.* from anchor._own_memories as m where m.id = wanted.id offset 0) as m
+    ) as m
+    where m.audience = anchor._audience() and octet_length(m.content) <= 500
+  ),
+  claims as (
+    select concat(o.sender, E'\n', o.title, E'\n', anchor._gist(o.content)) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
+    from own as o
+    union all
+    select e.source || ' ' || e.relation, e.target, o.id, o.at, o.document_id, null
+    from own as o, lateral (
+      select e.* from anchor.edges as e where e.workspace_id = (select anchor._workspace()) and e.entry_id = o.id offset 0
+    ) as e
+    where e.relation in ('lives in', 'works at', 'married to', 'wife', 'husband', 'mother', 'father', 'boss')
+  ),
+  rivals as (
+    select (array_agg((c.id, c.target, c.content)::anchor._claim order by c.at desc, c.document_id desc))[:4] as claims
+    from claims as c group by c.matter having count(*) > 1
+  ),
+  pairs as (
+    select b.id as older, a.id as newer, case
+      when a.target is null then case when anchor._is_negative(a.content) = anchor._is_negative(b.content) then 'duplicate' else 'contradiction' end
+      when strpos(a.target, b.target) + strpos(b.target, a.target) = 0 then 'contradiction'
+    end as kind
+    from rivals as r, unnest(r.claims) with ordinality as a, unnest(r.claims) with ordinality as b
+    where a.ordinality < b.ordinality and a.id <> b.id
+  )
+  select distinct p.kind, p.older, p.newer, null::date from pairs as p where p.kind is not null
+  union all
+  select 'stale', o.id, null, (o.confirmed_at at time zone anchor._time_zone())::date
+  from own as o
+  where o.type = 'task' and o.confirmed_at < v_fresh and (v_today <= any (o.dates)) is not true
+  union all
+  select 'upcoming', o.id, null, d.day
+  from own as o, lateral (
+    select coalesce(
+      (select min(d) from unnest(o.dates) as d where d between v_today and v_today + 7),
+      anchor._coming_date(o.content, (o.at at time zone anchor._time_zone())::date, v_today)
+    ) offset 0
+  ) as d (day)
+  where o.type <> 'episode' and d.day is not null and (
+    o.dates <> '{}' or lower(o.content collate "C") ~ v_soon or o.at > v_fresh and o.content collate "C" ~* 'tomorrow|[nsri]day|esday'
+  );
+end
+$$;
+
+-- Frozen from sql/functions/77_insights/_gist.sql
+-- A short statement without its negation and the words that two tellings of it differ in.
+create or replace function anchor._gist(statement text) returns text
+language sql immutable parallel safe as $$
+  select btrim(regexp_replace(
+    ' ' || lower(statement collate "C") || ' ',
+    ' (?:i|i[''’]m|my|user(?:[''’]s)?|the|an?|am|is|really|also|still|now|do|does|(?:do|does|is)n[''’]t|not|never|no longer|any ?more)[,.!]?(?= )'
+    '|s?[,.!]+(?= )|s(?= )', '', 'g'
+  ))
+$$;
+
+-- Frozen from sql/functions/77_insights/_insights.sql
+-- The findings that are not settled, in words. An id is a hash of the sources and their texts, so it outlasts a rebuild.
+create or replace function anchor._insights(among uuid[], kinds text[], most integer, wanted uuid default null)
+returns setof anchor.insight
+language sql stable as $$
+  select i.id, i.kind,
+    case i.kind
+      when 'contradiction' then format('%s disagrees with the later %s.', anchor._quoted(a.content), anchor._quoted(b.content))
+      when 'duplicate' then format('%s says the same as %s.', anchor._quoted(a.content), anchor._quoted(b.content))
+      when 'stale' then format('Is %s still open? It was last mentioned on %s.', anchor._quoted(a.content), to_char(i.day, 'YYYY-MM-DD'))
+      else format('%s is coming up, on %s.', anchor._quoted(a.content), to_char(i.day, 'FMDay YYYY-MM-DD'))
+    end,
+    case i.kind when 'stale' then 'End the task' when 'upcoming' then 'Add it to the working lane' else 'End the earlier memory' end,
+    greatest(a.at, b.at),
+    (
+      select jsonb_agg(jsonb_build_object('id', s.id, 'citation', anchor._citation(s.path, 1, s.last_line), 'content', s.content))
+      from (select a.* union all select b.* where b.id is not null) as s
+    )
+  from (
+    select f.*, named.id
+    from anchor._findings(among) as f, anchor._digest(concat(f.kind, f.older, f.newer, to_char(f.day, 'YYYYMMDD'), (
+      select string_agg(e.fingerprint::text, '' order by e.id) from anchor.entries as e
+      where e.workspace_id = (select anchor._scope()) and e.id = any (array[f.older, f.newer]) and f.newer is not null
+    ))) as named (id)
+    where f.kind = any (kinds) and named.id = coalesce(wanted, named.id)
+      and named.id not in (select s.id from anchor.settled_insights as s where s.workspace_id = (select anchor._scope()))
+    order by array_position(kinds, f.kind), f.day, named.id
+    limit most
+  ) as i
+  cross join lateral (select v.id, v.path, v.last_line, v.content, v.at from anchor._visible as v where v.id = i.older offset 0) as a
+  left join lateral (select v.id, v.path, v.last_line, v.content, v.at from anchor._visible as v where v.id = i.newer offset 0) as b on true
+$$;
+
+-- Frozen from sql/functions/77_insights/_settle.sql
+create or replace function anchor._settle(id uuid, action text) returns anchor.insight
+language plpgsql volatile as $$
+declare
+  v_insight anchor.insight;
+begin
+  perform anchor._begin_write();
+  select * into v_insight from anchor._insights(null, '{upcoming,contradiction,stale,duplicate}', 1, id) as i where i.id = _settle.id;
+  insert into anchor.settled_insights (id) select v_insight.id where v_insight.id is not null on conflict do nothing;
+  if not found then
+    perform anchor._refuse('not_found', format('no open insight has the id %s', id), 'It may be settled already. insight_list has the open ones.');
+  end if;
+  insert into anchor.audit (entry_id, action, actor, after) values (
+    (v_insight.sources -> 0 ->> 'id')::uuid, action, coalesce(anchor._caller() ->> 'sender', anchor._audience()),
+    jsonb_build_object('insight', id, 'kind', v_insight.kind)
+  );
+  return v_insight;
+end
+$$;
+
+-- Frozen from sql/functions/77_insights/insight_accept.sql
+create or replace function anchor.insight_accept(inout id uuid, out kind text)
+language plpgsql volatile set search_path = '' set jit = off as $$
+declare
+  v_insight anchor.insight := anchor._settle(id, 'accept');
+  v_first text := v_insight.sources -> 0 ->> 'id';
+begin
+  kind := v_insight.kind;
+  if kind = 'upcoming' then
+    perform anchor.lane_set(v_first, 'working') from anchor._own_memories as m
+    where m.id = v_first::uuid and coalesce(m.in_lane, '') in ('', 'working');
+    return;
+  elsif kind = 'duplicate' then
+    -- The one that stays must not rank lower than the one that goes.
+    perform anchor.memory_edit(b.id::text, importance => greatest(a.importance, b.importance), pinned => a.pinned or b.pinned)
+    from anchor._visible as a, anchor._visible as b
+    where a.id = v_first::uuid and b.id = (v_insight.sources -> 1 ->> 'id')::uuid;
+  end if;
+  perform anchor.memory_edit(v_first, expires_at => anchor._now());
+end
+$$;
+
+comment on function anchor.insight_accept is
+'Acts on an insight. The earlier of two contradicting or duplicate memories ends, as does a stale task, and stays as
+history. A date that is coming up joins the working lane.';
+
+-- Frozen from sql/functions/77_insights/insight_dismiss.sql
+create or replace function anchor.insight_dismiss(inout id uuid, out kind text)
+language sql volatile set search_path = '' set jit = off as $$
+  select s.id, s.kind from anchor._settle(id, 'dismiss') as s
+$$;
+
+comment on function anchor.insight_dismiss is 'Puts an insight away for good, and changes no memory.';
+
+-- Frozen from sql/functions/77_insights/insight_list.sql
+create or replace function anchor.insight_list(kind text default null, "limit" integer default 50) returns setof anchor.insight
+language plpgsql stable set search_path = '' set jit = off as $$
+declare
+  v_kinds constant text[] := '{upcoming,contradiction,stale,duplicate}';
+begin
+  if kind <> all (v_kinds) or ("limit" between 1 and 1000) is not true then
+    perform anchor._refuse('invalid_input', 'the kind or the limit is wrong', 'Use upcoming, contradiction, stale or duplicate, and 1 to 1,000.');
+  end if;
+  return query select * from anchor._insights(null, case when kind is null then v_kinds else array[kind] end, "limit");
+end
+$$;
+
+comment on function anchor.insight_list is
+'What needs a look among the caller''s own memories: dates within a week, contradictions, stale tasks and duplicates, in
+that order. action says what insight_accept would do.';
+
 -- Frozen from sql/functions/80_recall/_recall_hits.sql
 -- The hits worth injecting for a prompt, best first, without this session's messages from live_since on.
 -- The gate: a prompt about the user, someone known or a date needs only some match. Any other, such as a
@@ -6051,6 +6794,7 @@ begin
   v_filters.live_since := live_since;
   v_filters.live_document := (
     select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = live_path);
+  return query select * from anchor._with_graph('{}', query, v_filters, v_weights, least(most, 8), embedding);
   v_weights.chatter := 0.4;
   v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
 
@@ -6070,6 +6814,67 @@ begin
     exit when v_best < v_needed or v_hit.score < v_best * 0.2 * v_weights.gate;
     return next v_hit;
   end loop;
+end
+$$;
+
+-- Frozen from sql/functions/80_recall/_recall_lines.sql
+-- What a turn may be told, each with its claim on the budget: the hits, the arc at a session's start, and insights about
+-- the leading hits. Those two come after the third hit.
+-- Left out: repeats, and the memories in a MEMORY.md of snapshot_chars.
+create or replace function anchor._recall_lines(
+  query text, most integer, types text[], live_path text, live_since timestamptz, snapshot_chars integer, embedding jsonb
+) returns table (line text, place integer)
+language plpgsql stable as $$
+declare
+  v_known uuid[];
+  v_said text[] := '{}';
+  v_memories uuid[] := '{}';
+  v_count integer := 0;
+  v_hit record;
+begin
+  for v_hit in
+    select h.id, h.citation, h.arc, v.corpus, v.at, v.role, v.audience, v.from_owner, v.speaker, v.sender,
+      -- The line says who it is from, outside the quotation.
+      substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
+    from (
+      select r.id, r.citation, r.snippet, null as arc, r.score, r.ordinality
+      from anchor._recall_hits(query, most, types, live_path, live_since, embedding) with ordinality as r
+      union all
+      (
+        select a.id, anchor._citation(a.path, a.first_line, a.last_line),
+          anchor._attributed(left(anchor._body(a.title, a.content), 200), a.audience, a.from_owner, a.speaker, a.sender),
+          case when a.type = 'decision' then ', decided last session' else ', left open last session' end, null, a.ordinality
+        from anchor._opening_arc(live_path, live_since) with ordinality as a
+        where types is null or array['memory', a.type] && types
+        limit 5
+      )
+    ) as h,
+    lateral (select v.* from anchor._visible as v where v.id = h.id offset 0) as v
+    order by h.score desc nulls last, h.ordinality
+  loop
+    if v_hit.corpus = 'memory' then
+      v_memories := v_memories || array_remove(array[case when v_hit.arc is null and v_hit.id <> all (v_memories) then v_hit.id end], null);
+      if snapshot_chars is not null and v_known is null then
+        v_known := array(select s.id from anchor._snapshot_lines(snapshot_chars) as s where s.whole);
+      end if;
+    end if;
+    continue when v_hit.snippet = any (v_said);
+    v_said := v_said || v_hit.snippet;
+    continue when v_hit.id = any (v_known);
+    v_count := v_count + 1;
+    place := case when v_hit.arc is null then v_count else 3 end;
+    line := format(
+      E'- %s, %s%s: %s [%s]\n', to_char(v_hit.at at time zone anchor._time_zone(), 'YYYY-MM-DD'),
+      anchor._said_by(v_hit.audience, v_hit.from_owner, v_hit.role, v_hit.speaker, v_hit.sender), v_hit.arc,
+      anchor._quoted(v_hit.snippet), btrim(anchor._quoted(v_hit.citation), '"')
+    );
+    return next;
+  end loop;
+  if v_memories <> '{}' then
+    return query
+    select format(E'- Insight %s: %s [%s]\n', i.id, i.text, concat_ws(', ', i.sources -> 0 ->> 'citation', i.sources -> 1 ->> 'citation')), 3
+    from anchor._insights(v_memories[:5], '{contradiction,upcoming,stale}', 2) as i;
+  end if;
 end
 $$;
 
@@ -6127,9 +6932,6 @@ declare
   ) || E'\n';
   v_closing constant text := '</anchor-memories>';
   v_room integer := max_tokens - anchor._tokens(v_opening || v_closing);
-  v_known uuid[];
-  v_said text[] := '{}';
-  v_hit record;
   v_line text;
 begin
   if v_most is null or max_tokens < 1 or top_k < 1 or max_query_chars not between 1 and 10000 then
@@ -6144,27 +6946,13 @@ begin
     return;
   end if;
 
-  for v_hit in
-    select h.id, h.citation, v.corpus, v.at, v.role, v.audience, v.from_owner, v.speaker, v.sender,
-      -- The line says who it is from, outside the quotation.
-      substr(h.snippet, length(anchor._attributed('', v.audience, v.from_owner, v.speaker, v.sender)) + 1) as snippet
-    from anchor._recall_hits(
-      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, embedding
-    ) with ordinality as h,
-    lateral (select v.* from anchor._visible as v where v.id = h.id offset 0) as v
-    order by h.ordinality
+  for v_line in
+    select l.line
+    from anchor._recall_lines(
+      v_query, v_most, types, anchor._session_path(anchor._caller() ->> 'agent', session), live_since, snapshot_chars, embedding
+    ) with ordinality as l
+    order by l.place, l.ordinality
   loop
-    if v_hit.corpus = 'memory' and snapshot_chars is not null then
-      v_known := coalesce(v_known, array(select s.id from anchor._snapshot_lines(snapshot_chars) as s where s.whole));
-    end if;
-    continue when v_hit.snippet = any (v_said);
-    v_said := v_said || v_hit.snippet;
-    continue when v_hit.id = any (v_known);
-    v_line := format(
-      E'- %s, %s: %s [%s]\n', to_char(v_hit.at at time zone anchor._time_zone(), 'YYYY-MM-DD'),
-      anchor._said_by(v_hit.audience, v_hit.from_owner, v_hit.role, v_hit.speaker, v_hit.sender),
-      anchor._quoted(v_hit.snippet), btrim(anchor._quoted(v_hit.citation), '"')
-    );
     continue when anchor._tokens(v_line) > v_room;
     text := text || v_line;
     v_room := v_room - anchor._tokens(v_line);
@@ -6180,7 +6968,8 @@ $$;
 comment on function anchor.recall_context is
 'The block to put before a prompt: dated, attributed and cited lines from all corpora, within max_tokens, or '''' when
 nothing is relevant. It leaves out what the model has already: this session''s messages from live_since on and, when
-snapshot_chars is given, the memories in a MEMORY.md of that size. types names corpora or memory types.';
+snapshot_chars is given, the memories in a MEMORY.md of that size. types names corpora or memory types.
+A session''s first turn also gets what the last one decided and left open.';
 
 -- Frozen from sql/functions/90_status/_queues.sql
 create or replace function anchor._queues() returns jsonb
