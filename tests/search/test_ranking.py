@@ -85,6 +85,20 @@ def test_filters_apply_before_the_cut(memory):
     assert {hit["corpus"] for hit in hits(memory, "kayak trip", since="2025-01-01T00:00:00Z")} == {"memory"}
 
 
+def test_a_long_entry_takes_one_place(memory):
+    memory.store("A kayak trip. " * 7000)
+    memory.store("The kayak leaks")
+    assert len(hits(memory, "kayak trip")) == 2
+
+
+def test_hidden_and_live_sessions_crowd_nothing_out(memory):
+    say(memory, *["my kayak trip"] * 400, session="loud")
+    old = [{"id": "1", "role": "user", "text": "The kayak leaks"}]
+    memory.call("retain", {"session": "quiet", "sessionKey": "k", "messages": old})
+    assert found(memory, "kayak trip", "sessions", {"owner": True, "visibleSessions": ["k"]}) == ["The kayak leaks"]
+    assert "leaks" in memory.recall_context("loud", "What did I say of my kayak trip?")
+
+
 def test_expired_memories_crowd_nothing_out(memory, sql):
     memory.store("the kayak leaks")
     sql.execute("""
@@ -104,8 +118,8 @@ def test_expired_memories_crowd_nothing_out(memory, sql):
     ],
 )
 def test_pruning_keeps_a_needle(memory, sql, needle, query):
-    """The budgets are scaled down with the haystack. The needle is the oldest message, and not the user's."""
-    say(memory, "Hm", needle, session="old", at="2020-01-01T00:00:00Z")
+    """The budgets are scaled down with the haystack. The needle is the oldest message."""
+    say(memory, "Hm", "Yes?", needle, session="old", at="2020-01-01T00:00:00Z")
     hay = ["red door", "door garden", "garden red", "new york"]
     say(memory, *hay * 400, session="hay")
     sql.execute("""set anchor.weights = '{"postings": 100, "probes": 200, "candidates": 15}'""")

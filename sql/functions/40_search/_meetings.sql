@@ -9,6 +9,7 @@ declare
   v_base integer := 1;
   v_term text;
   v_last integer;
+  v_needed integer;
   v_postings float8 := 0;
   v_expected float8;  -- passages that would have all the words by chance
   v_speakers integer[] := q.speaker_hashes;
@@ -25,7 +26,11 @@ begin
   v_expected := sizes[v_base];
   v_last := v_base;
   v_term := q.terms[v_base];
-  while v_last < v_terms and (v_postings + sizes[v_last + 1] <= w.probes or v_expected > most) loop
+  -- The budget gives way only for a query with no rarer word, and only to the words that carry it.
+  v_needed := case when 0 = all (sizes[:v_base - 1]) then (
+    select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
+    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
+  while v_postings + sizes[v_last + 1] <= w.probes or v_last < v_needed and v_expected > most loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
     if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
@@ -33,7 +38,7 @@ begin
     end if;
   end loop;
 
-  loop
+  while v_last > v_base loop
     with best as (
       select p.address, bit_count((bit_or(p.bits) | q.bits[v_base])::bit(64)) as covered
       from anchor._postings(q, f, corpora, v_base + 1, v_last, null) as p
@@ -49,8 +54,8 @@ begin
     into v_seeds, v_level
     from best as b;
     -- Words that go together (New York) tell passages apart less well than chance says.
-    exit when v_level < most or v_last = v_terms;
-    v_last := least(v_last * 2, v_terms);
+    exit when v_level < most or (v_last < v_needed) is not true;
+    v_last := least(v_last * 2, v_needed);
   end loop;
   return v_seeds;
 end

@@ -13,15 +13,20 @@ declare
 begin
   return array(
     with hits as materialized (
-      select h.address, h.own, h.traits, bit_count((bit_or(h.bits) over (partition by h.address >> 16))::bit(64)) * v_bit as session
+      select h.address, h.own, h.traits, bit_count((bit_or(h.bits) over stretch)::bit(64)) * v_bit as session,
+        lag(h.address >> 10) over stretch is distinct from h.address >> 10 as is_best_of_entry
       from (
         select p.address, sum(p.weight * (p.traits & 31)) / 16 as own, bit_or(p.bits) as bits, max(p.traits) as traits
         from anchor._postings(q, f, corpora, 1, terms_read, blocks) as p
         where stretches is null or p.address >> 16 in (select unnest(stretches))
         group by p.address) as h
+      window stretch as (
+        partition by h.address >> 16 order by h.address >> 10, h.own desc, h.address
+        rows between unbounded preceding and unbounded following)
     )
     select (h.address, h.own, h.session, terms_read, null, null)::anchor._seed
-    from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
+    from (select max(own) as own, max(session) as session from hits) as top,
+      lateral (select * from hits where is_best_of_entry and top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
       -- A question stands in for its answer, which comes from someone else.

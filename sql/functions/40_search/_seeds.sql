@@ -37,7 +37,13 @@ begin
       return v_seeds;
     end if;
     v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
-    if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
+    if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched
+      and corpora = '{sessions}' and f.documents is null and anchor._caller() ?| '{visibleSessions,onlyAgent}'
+    then
+      f.documents := array(
+        select d.document_id from anchor.documents as d
+        where d.workspace_id = q.workspace_id and anchor._session_allowed(anchor._caller(), d.agent, d.session_key));
+    elsif cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
       v_fetched := least(v_fetched * 32::bigint, 1000000000);
     elsif cardinality(v_seeds) < most / 2 and (v_read.terms < v_terms or v_blocks is not null) then
       v_read := anchor._lists_within(sizes, 'infinity', most);

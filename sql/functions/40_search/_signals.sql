@@ -9,12 +9,15 @@ returns table (
 language sql stable as $$
   with candidates as materialized (
     select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
+      c.own * 16 / (c.traits & 31) >= q.bit_weight * 62 * 0.9 and q.subjects > 1 as is_complete,
       case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
     from anchor._candidates(q, f, seeds) as c
   ),
   scale as materialized (
     select greatest(max(own), q.least_top) as top, greatest(max(session), max(own) / 1.3, q.least_top) as top_session,
       least(1, greatest(sqrt(max(own) / nullif(q.mass, 0)), max(date) * 0.6, max(cosine) * 1.4, 0.05)) as strength,
+      -- The one passage with all the words must beat the luckiest of the rest, whose luck grows with their number.
+      ln(1 + q.passages / 200.0::float8) / greatest(count(*) filter (where is_complete), 2) as completeness,
       date_part('epoch', max(at)) as newest
     from candidates
   ),
@@ -31,7 +34,7 @@ language sql stable as $$
   scaled as (
     select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
       c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
-      c.own / s.top as match, c.own * 16 / (c.traits & 31) >= q.mass * 0.9 and q.subjects > 1 as is_complete,
+      c.own / s.top as match, case when c.is_complete then s.completeness else 0 end as complete,
       greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
       case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
       -- What is not embedded yet is taken to mean what it says.
@@ -42,7 +45,7 @@ language sql stable as $$
   )
   select c.address, c.start, c.length, c.at, c.matches, c.strength,
     w.words * c.match,
-    case when c.is_complete then w.complete else 0 end,
+    w.complete * c.complete,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
     w.session * case when c.is_talk then c.session else sqrt(c.match) end,
