@@ -1,7 +1,8 @@
 -- The term for a word that is not plain Latin letters. An overlong one is shortened to fit an index key.
 create or replace function anchor._stem_other(word text) returns text
-language sql immutable parallel safe as $$
-  select case
+language plpgsql immutable parallel safe as $$
+begin
+  return case
     when octet_length(word) > 80 then lower(left(word, 16)) || left(md5(lower(word)), 16)
     when word < 'α' or word >= 'ก' then lower(word)
     when word < 'а' then (ts_lexize('pg_catalog.greek_stem', word))[1]
@@ -12,5 +13,6 @@ language sql immutable parallel safe as $$
     when word ~ '^[\u0900-\u097f]' then (ts_lexize('pg_catalog.hindi_stem', word))[1]
     when word ~ '^[\u0b80-\u0bff]' then (ts_lexize('pg_catalog.tamil_stem', word))[1]
     else word
-  end
+  end;
+end
 $$;

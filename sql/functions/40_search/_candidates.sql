@@ -20,7 +20,7 @@ language sql stable as $$
       select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.best[2] and strpos(p.terms, t.pattern) > 0
     ) else 0 end,
     c.session, c.meaning, c.cosine,
-    case when q.phrases <> '{}' then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
+    (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer,
     -- A note about someone counts as much as what they said.
     case when p.corpus = 'sessions' then substr(p.terms, strpos(p.terms, ' @')) like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
     else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name)) end

@@ -1,5 +1,4 @@
--- The lists that answer to a word of a question: its stem in each language of the workspace, longer and shorter
--- stems of the same family (photograph, photographi), and the mark of a speaker of that name.
+-- The lists that answer to a word of a question: those of its forms, and of the longer stems of its family.
 create or replace function anchor._word_lists(
   workspace uuid, word text, stem text, languages regdictionary[], corpora text[], audiences text[]
 ) returns table (term text, corpus text, passages integer)
@@ -8,10 +7,7 @@ language sql stable as $$
   from (
     select l.term, l.corpus, l.audience, l.passages
     from anchor._open_lists as l
-    where l.workspace_id = workspace and l.term = any (
-      array[stem, '@' || lower(word collate "C")]
-      || case when languages <> '{}' then array(select anchor._stem(word, language) from unnest(languages) as language) end
-      || case when stem collate "C" !~ '[ -@_]' then array(select left(stem, n) from generate_series(5, least(length(stem) - 1, 20)) as n) end)
+    where l.workspace_id = workspace and l.term = any ((select anchor._word_forms(word, stem, languages))::text[])
     union all
     select l.*
     from (
