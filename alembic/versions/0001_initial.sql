@@ -1582,8 +1582,9 @@ $$;
 -- Frozen from sql/functions/15_text/_stem_other.sql
 -- The term for a word that is not plain Latin letters. An overlong one is shortened to fit an index key.
 create or replace function anchor._stem_other(word text) returns text
-language sql immutable parallel safe as $$
-  select case
+language plpgsql immutable parallel safe as $$
+begin
+  return case
     when octet_length(word) > 80 then lower(left(word, 16)) || left(md5(lower(word)), 16)
     when word < 'α' or word >= 'ก' then lower(word)
     when word < 'а' then (ts_lexize('pg_catalog.greek_stem', word))[1]
@@ -1594,7 +1595,8 @@ language sql immutable parallel safe as $$
     when word ~ '^[\u0900-\u097f]' then (ts_lexize('pg_catalog.hindi_stem', word))[1]
     when word ~ '^[\u0b80-\u0bff]' then (ts_lexize('pg_catalog.tamil_stem', word))[1]
     else word
-  end
+  end;
+end
 $$;
 
 -- Frozen from sql/functions/15_text/_stop_words.sql
@@ -2541,7 +2543,7 @@ language sql stable as $$
       select coalesce(sum(t.weight), 0) from patterns as t where t.n > c.best[2] and strpos(p.terms, t.pattern) > 0
     ) else 0 end,
     c.session, c.meaning, c.cosine,
-    case when q.phrases <> '{}' then (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer else 0 end,
+    (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer,
     -- A note about someone counts as much as what they said.
     case when p.corpus = 'sessions' then substr(p.terms, strpos(p.terms, ' @')) like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
     else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name)) end
@@ -2614,6 +2616,7 @@ declare
   v_base integer := 1;
   v_term text;
   v_last integer;
+  v_needed integer;
   v_postings float8 := 0;
   v_expected float8;  -- passages that would have all the words by chance
   v_speakers integer[] := q.speaker_hashes;
@@ -2630,7 +2633,11 @@ begin
   v_expected := sizes[v_base];
   v_last := v_base;
   v_term := q.terms[v_base];
-  while v_last < v_terms and (v_postings + sizes[v_last + 1] <= w.probes or v_expected > most) loop
+  -- The budget gives way only for a query with no rarer word, and only to the words that carry it.
+  v_needed := case when 0 = all (sizes[:v_base - 1]) then (
+    select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
+    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
+  while v_postings + sizes[v_last + 1] <= w.probes or v_last < v_needed and v_expected > most loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
     if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
@@ -2638,7 +2645,7 @@ begin
     end if;
   end loop;
 
-  loop
+  while v_last > v_base loop
     with best as (
       select p.address, bit_count((bit_or(p.bits) | q.bits[v_base])::bit(64)) as covered
       from anchor._postings(q, f, corpora, v_base + 1, v_last, null) as p
@@ -2654,8 +2661,8 @@ begin
     into v_seeds, v_level
     from best as b;
     -- Words that go together (New York) tell passages apart less well than chance says.
-    exit when v_level < most or v_last = v_terms;
-    v_last := least(v_last * 2, v_terms);
+    exit when v_level < most or (v_last < v_needed) is not true;
+    v_last := least(v_last * 2, v_needed);
   end loop;
   return v_seeds;
 end
@@ -2768,9 +2775,10 @@ language sql stable as $$
     from unnest(q.terms[first:last], q.bits[first:last], q.weights[first:last]) as t (term, bits, weight),
       lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
   ) as p
-  where (select num_nonnulls(f.since, f.until, f.documents) = 0)
+  where (select num_nonnulls(f.since, f.until, f.documents, f.live_document) = 0)
     or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0)) and (select anchor._day(coalesce(f.until, 'infinity')))
-    and (f.documents is null or (p.address >> 32)::integer = any (f.documents))
+    and (f.documents is null or p.address >> 32 in (select unnest(f.documents)::bigint))
+    and (p.address >> 32 is distinct from f.live_document or p.traits >> 15 <= (select anchor._day(f.live_since)))
 $$;
 
 -- Frozen from sql/functions/40_search/_propose.sql
@@ -2789,7 +2797,8 @@ begin
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
     v_seeds := v_seeds || array(
       select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
-      from unnest(v_seeds[:least(v_candidates, w.candidates) * w.leads]) as s);
+      from unnest(v_seeds[:least(v_candidates, w.candidates) * 0.75]) as s
+      where s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
@@ -2958,15 +2967,20 @@ declare
 begin
   return array(
     with hits as materialized (
-      select h.address, h.own, h.traits, bit_count((bit_or(h.bits) over (partition by h.address >> 16))::bit(64)) * v_bit as session
+      select h.address, h.own, h.traits, bit_count((bit_or(h.bits) over stretch)::bit(64)) * v_bit as session,
+        lag(h.address >> 10) over stretch is distinct from h.address >> 10 as is_best_of_entry
       from (
         select p.address, sum(p.weight * (p.traits & 31)) / 16 as own, bit_or(p.bits) as bits, max(p.traits) as traits
         from anchor._postings(q, f, corpora, 1, terms_read, blocks) as p
         where stretches is null or p.address >> 16 in (select unnest(stretches))
         group by p.address) as h
+      window stretch as (
+        partition by h.address >> 16 order by h.address >> 10, h.own desc, h.address
+        rows between unbounded preceding and unbounded following)
     )
     select (h.address, h.own, h.session, terms_read, null, null)::anchor._seed
-    from (select max(own) as own, max(session) as session from hits) as top, lateral (select * from hits where top.own > 0 offset 0) as h
+    from (select max(own) as own, max(session) as session from hits) as top,
+      lateral (select * from hits where is_best_of_entry and top.own > 0 offset 0) as h
     order by w.words * h.own / top.own + w.session * h.session / top.session
       + case when h.traits & 32 = v_role then w.role * sqrt(h.own / top.own) else 0 end
       -- A question stands in for its answer, which comes from someone else.
@@ -3025,7 +3039,13 @@ begin
       return v_seeds;
     end if;
     v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
-    if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
+    if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched
+      and corpora = '{sessions}' and f.documents is null and anchor._caller() ?| '{visibleSessions,onlyAgent}'
+    then
+      f.documents := array(
+        select d.document_id from anchor.documents as d
+        where d.workspace_id = q.workspace_id and anchor._session_allowed(anchor._caller(), d.agent, d.session_key));
+    elsif cardinality(v_seeds) < most and cardinality(v_found) = v_fetched then
       v_fetched := least(v_fetched * 32::bigint, 1000000000);
     elsif cardinality(v_seeds) < most / 2 and (v_read.terms < v_terms or v_blocks is not null) then
       v_read := anchor._lists_within(sizes, 'infinity', most);
@@ -3049,12 +3069,15 @@ returns table (
 language sql stable as $$
   with candidates as materialized (
     select c.*, c.address >> 10 as entry, c.corpus = 'sessions' as is_talk,
+      c.own * 16 / (c.traits & 31) >= q.bit_weight * 62 * 0.9 and q.subjects > 1 as is_complete,
       case when c.at <@ q.dates then 1 when c.at <@ q.dates_and_after then 0.6::float8 else 0 end as date
     from anchor._candidates(q, f, seeds) as c
   ),
   scale as materialized (
     select greatest(max(own), q.least_top) as top, greatest(max(session), max(own) / 1.3, q.least_top) as top_session,
       least(1, greatest(sqrt(max(own) / nullif(q.mass, 0)), max(date) * 0.6, max(cosine) * 1.4, 0.05)) as strength,
+      -- The one passage with all the words must beat the luckiest of the rest, whose luck grows with their number.
+      ln(1 + q.passages / 200.0::float8) / greatest(count(*) filter (where is_complete), 2) as completeness,
       date_part('epoch', max(at)) as newest
     from candidates
   ),
@@ -3071,7 +3094,7 @@ language sql stable as $$
   scaled as (
     select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
       c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
-      c.own / s.top as match, c.own * 16 / (c.traits & 31) >= q.mass * 0.9 and q.subjects > 1 as is_complete,
+      c.own / s.top as match, case when c.is_complete then s.completeness else 0 end as complete,
       greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
       case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
       -- What is not embedded yet is taken to mean what it says.
@@ -3082,7 +3105,7 @@ language sql stable as $$
   )
   select c.address, c.start, c.length, c.at, c.matches, c.strength,
     w.words * c.match,
-    case when c.is_complete then w.complete else 0 end,
+    w.complete * c.complete,
     w.phrase * least(c.phrases, 2),
     c.neighbours,
     w.session * case when c.is_talk then c.session else sqrt(c.match) end,
@@ -3221,19 +3244,39 @@ $$;
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
-    "words": 1.9, "complete": 0.7, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
+    "words": 1.9, "complete": 1.0, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
     "date": 4.8, "role": 3.0, "personal": 0.5, "opening": 0.7, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
     "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28, "gate": 1,
-    "postings": 3000, "probes": 6000, "candidates": 54, "leads": 0.75
+    "postings": 3000, "probes": 6000, "candidates": 54, "leads": 0.28
   }' || case when with_meaning then '{
     "words": 1.5, "phrase": 0.55, "question": 1.05, "earlier": 0.7, "reply": 0.55, "session": 2.0, "role": 2.5,
     "meaning": 0.35, "nearby": 0.5
   }'::jsonb else '{}' end || coalesce(nullif(current_setting('anchor.weights', true), ''), '{}')::jsonb)
 $$;
 
+-- Frozen from sql/functions/40_search/_word_forms.sql
+-- The terms that may stand for a word of a question: its stem in each language of the workspace, the shorter
+-- stems of its family (photographi, photograph), and the mark of a speaker of that name.
+create or replace function anchor._word_forms(word text, stem text, languages regdictionary[]) returns text[]
+language plpgsql immutable parallel safe as $$
+declare
+  v_forms text[] := array[stem, '@' || lower(word collate "C")];
+  v_language regdictionary;
+begin
+  foreach v_language in array languages loop
+    v_forms := v_forms || anchor._stem(word, v_language);
+  end loop;
+  if stem collate "C" !~ '[ -@_]' then
+    for n in 5..least(length(stem) - 1, 20) loop
+      v_forms := v_forms || left(stem, n);
+    end loop;
+  end if;
+  return v_forms;
+end
+$$;
+
 -- Frozen from sql/functions/40_search/_word_lists.sql
--- The lists that answer to a word of a question: its stem in each language of the workspace, longer and shorter
--- stems of the same family (photograph, photographi), and the mark of a speaker of that name.
+-- The lists that answer to a word of a question: those of its forms, and of the longer stems of its family.
 create or replace function anchor._word_lists(
   workspace uuid, word text, stem text, languages regdictionary[], corpora text[], audiences text[]
 ) returns table (term text, corpus text, passages integer)
@@ -3242,10 +3285,7 @@ language sql stable as $$
   from (
     select l.term, l.corpus, l.audience, l.passages
     from anchor._open_lists as l
-    where l.workspace_id = workspace and l.term = any (
-      array[stem, '@' || lower(word collate "C")]
-      || case when languages <> '{}' then array(select anchor._stem(word, language) from unnest(languages) as language) end
-      || case when stem collate "C" !~ '[ -@_]' then array(select left(stem, n) from generate_series(5, least(length(stem) - 1, 20)) as n) end)
+    where l.workspace_id = workspace and l.term = any ((select anchor._word_forms(word, stem, languages))::text[])
     union all
     select l.*
     from (
