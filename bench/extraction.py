@@ -2,36 +2,30 @@
 
 import uuid
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import groupby
+
+from pydantic_core import to_json
 
 from anchor.memory import Memory
 from bench.corpus import Message
-from bench.lab import Lab, retain
+from bench.lab import USER, Lab
 from bench.measures import Figure, milliseconds
 
 MESSAGES = 20_000
-PER_SECOND = 1000
 STATEMENT_EVERY = 50
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
-    size = min(MESSAGES, lab.sizes.large)
-    with lab.connect(f"extraction-{uuid.uuid4().hex}") as memory:
-        # Extraction begins behind the first write, so capture is timed with it.
-        milliseconds_in_all = milliseconds(lambda messages: _take(memory, messages), list(_talk(lab, size)))
-        yield Figure(
-            f"capture and extraction, {size:,} messages",
-            size * 1000 / milliseconds_in_all,
-            "/s",
-            at_least=PER_SECOND,
-        )
-        rate = size * 1000 / milliseconds(Memory.rebuild, memory)
-        yield Figure(f"rebuild, {size:,} messages", rate, "/s", at_least=PER_SECOND)
-
-
-def _take(memory: Memory, messages: list[Message]) -> None:
-    retain(memory, messages)
-    memory.sync()
+    size, workspace = min(MESSAGES, lab.sizes.large), f"extraction-{uuid.uuid4().hex}"
+    # Stored through SQL, since the adapter would begin to extract at once.
+    lab.sql.execute("select anchor.use_scope(%s, %s)", [USER, workspace])
+    for session, messages in groupby(_talk(lab, size), lambda message: message.session):
+        lab.sql.execute("select anchor.retain(%s, %s)", [session, to_json([*map(asdict, messages)]).decode()])
+    with lab.connect(workspace) as memory:
+        for name, work in (("extraction", Memory.sync), ("rebuild", Memory.rebuild)):
+            rate = size * 1000 / milliseconds(work, memory)
+            yield Figure(f"{name}, {size:,} messages", rate, "/s", at_least=1000)
 
 
 def _talk(lab: Lab, size: int) -> Iterator[Message]:

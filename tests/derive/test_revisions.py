@@ -92,6 +92,7 @@ def test_a_fact_that_the_agent_stores_too_is_not_doubled(memory, tell, believed,
     assert believed() == ["User lives in Bergen"]
     assert "I live in Oslo [outdated since 2026-03-05]" in found(memory, "Oslo")
     assert "I moved to Bergen" in found(memory, "Bergen")
+    assert "Oslo [outdated since" in memory.recall_context("later", "Do I still live in Oslo?")
     tell(9, "I moved to Ghent")
     assert (memory.rebuild().added, believed()) == (0, ["I moved to Ghent"])
     assert memory.get(stored).text == "I moved to Ghent"

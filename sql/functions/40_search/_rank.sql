@@ -31,8 +31,12 @@ begin
       anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated, row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
+  ),
+  -- The outdated counts half beside the rest. The best score stays, since it says how well the question was matched.
+  demoted as (
+    select s.*, s.score * case when s.outdated is null then 1 else 0.5 end as worth from shown as s
   )
-  select round(h.score * case when h.outdated is null then 10000 else 5000 end) / 10000,
+  select round(h.worth * max(h.score) over () / greatest(max(h.worth) over (), 1e-9) * 10000) / 10000,
     anchor._attributed(anchor._body(left(h.title, 200), case
       when h.length <= h.width and octet_length(h.content) <= 800 then h.content
       else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
@@ -44,7 +48,7 @@ begin
       from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
       where s.value::float8 > 0
     ) end
-  from shown as h
+  from demoted as h
   order by 1 desc, h.place;
 end
 $$;
