@@ -5044,7 +5044,7 @@ language sql immutable parallel safe as $$
     and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
       'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')
     and sentence[1] !~* ('[?"{}<>=|]|\m(if|unless|would|could|might|maybe|perhaps|suppose|assume|wish|say|says|said|told|thinks?|'
-      'dreamt?|example|ugh|argh|damn|fuck\w*|shit|stupid|yeah right|used to)\M')
+      'dreamt?|for example|ugh|argh|damn|fuck\w*|shit|stupid|yeah right|used to)\M')
 $$;
 
 -- Frozen from sql/functions/65_extraction/_dates_named.sql

@@ -10,6 +10,7 @@ STATEMENTS = [
     ("Remember: I'm left-handed", "trait:hand-left", "I'm left-handed"),
     ("Remember that the gate code is 4412", "note:4412-code-gate", "the gate code is 4412"),
     ("Always answer in Norwegian", "instruction:answer-norwegian", "Always answer in Norwegian"),
+    ("My email is ana@example.org.", "email", "My email is ana@example.org"),
     ("I like figs", "taste:fig", "I like figs"),
     ("Actually, I drive a Kia now", "car", "I drive a Kia now"),
     ("It rained and I work at Equinor", "employer", "I work at Equinor"),
