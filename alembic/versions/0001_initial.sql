@@ -2797,8 +2797,8 @@ begin
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
     v_seeds := v_seeds || array(
       select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
-      from unnest(v_seeds[:least(v_candidates, w.candidates) * 0.75]) as s
-      where s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
+      from unnest(v_seeds[:least(v_candidates, w.candidates) * 0.75]) with ordinality as s
+      where s.ordinality <= 24 or s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
@@ -3248,10 +3248,10 @@ $$;
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
-    "words": 1.9, "complete": 1.0, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
+    "words": 1.9, "complete": 0.8, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
     "date": 4.8, "role": 3.0, "personal": 0.5, "opening": 0.7, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
     "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28, "gate": 1,
-    "postings": 3000, "probes": 6000, "candidates": 54, "leads": 0.28
+    "postings": 3000, "probes": 6000, "candidates": 58, "leads": 0.5
   }' || case when with_meaning then '{
     "words": 1.5, "phrase": 0.55, "question": 1.05, "earlier": 0.7, "reply": 0.55, "session": 2.0, "role": 2.5,
     "meaning": 0.35, "nearby": 0.5

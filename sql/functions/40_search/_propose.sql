@@ -13,8 +13,8 @@ begin
     v_seeds := anchor._seeds(q, f, w, '{sessions}', q.in_talk, v_candidates);
     v_seeds := v_seeds || array(
       select anchor._seed_at(((s.address >> 10) + unnest('{-1,1,2}'::integer[])) << 10 | 1, s.session)
-      from unnest(v_seeds[:least(v_candidates, w.candidates) * 0.75]) as s
-      where s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
+      from unnest(v_seeds[:least(v_candidates, w.candidates) * 0.75]) with ordinality as s
+      where s.ordinality <= 24 or s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
   end if;
   if 0 < any (q.in_notes) then
     v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
