@@ -22,6 +22,7 @@ from bench import (
     report,
     scale,
     server,
+    signals,
     writes,
 )
 from bench.lab import Lab, Sizes
@@ -30,6 +31,7 @@ from bench.measures import Figure
 PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "crowd": scale.measure_crowd,
     "ranking": ranking.measure,
+    "signals": signals.measure,
     "gate": gate.measure,
     "graph": graph.measure,
     "latency": latency.measure,

@@ -95,7 +95,9 @@ def test_hidden_and_live_sessions_crowd_nothing_out(memory):
     say(memory, *["my kayak trip"] * 400, session="loud")
     old = [{"id": "1", "role": "user", "text": "The kayak leaks"}]
     memory.call("retain", {"session": "quiet", "sessionKey": "k", "messages": old})
-    assert found(memory, "kayak trip", "sessions", {"owner": True, "visibleSessions": ["k"]}) == ["The kayak leaks"]
+    assert found(memory, "kayak trip", "sessions", {"owner": True, "visibleSessions": ["k"]}) == [
+        "The kayak leaks"
+    ]
     assert "leaks" in memory.recall_context("loud", "What did I say of my kayak trip?")
 
 
