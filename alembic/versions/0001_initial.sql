@@ -4703,16 +4703,15 @@ begin
 
   -- The id leaves the audience out, so a file that several audiences wrote to is never taken in twice.
   -- The same words under another heading are another memory, unless they were forgotten or stored with none.
-  with hashed as (
+  with hashed as materialized (
     select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
   judged as (
     select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
-      from anchor.entries as e
-      where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint
-        and (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
+      from (select e.* from anchor.entries as e where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint offset 0) as e
+      where (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
         and (e.document_id = v_document.document_id or daily is null and e.corpus = 'memory')
         and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
     ), (
@@ -5264,7 +5263,8 @@ returns table (rank bigint, type text, key text, is_name boolean, ends boolean, 
 language sql immutable parallel safe as $$
   select row_number() over (), r.type, r.key, r.flag = 'name', r.flag = 'ends', string_to_array(r.cues, ' '),
     '^' || replace(replace(replace(r.pattern,
-      'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat)'),
+      'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat|'
+        'aunt|uncle|niece|nephew|neighbou?r|dentist|landlord|coach)'),
       'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
       'WHEN', '(?:by|before|on|next|this|at|tomorrow|tonight)\M') || '$'
   from (values

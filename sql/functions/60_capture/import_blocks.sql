@@ -20,16 +20,15 @@ begin
 
   -- The id leaves the audience out, so a file that several audiences wrote to is never taken in twice.
   -- The same words under another heading are another memory, unless they were forgotten or stored with none.
-  with hashed as (
+  with hashed as materialized (
     select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
   judged as (
     select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
-      from anchor.entries as e
-      where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint
-        and (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
+      from (select e.* from anchor.entries as e where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint offset 0) as e
+      where (e.audience = anchor._audience() or e.source is not null and anchor._reads_all())
         and (e.document_id = v_document.document_id or daily is null and e.corpus = 'memory')
         and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
     ), (

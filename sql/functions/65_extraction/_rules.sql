@@ -6,7 +6,8 @@ returns table (rank bigint, type text, key text, is_name boolean, ends boolean, 
 language sql immutable parallel safe as $$
   select row_number() over (), r.type, r.key, r.flag = 'name', r.flag = 'ends', string_to_array(r.cues, ' '),
     '^' || replace(replace(replace(r.pattern,
-      'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat)'),
+      'KIN', '(wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|boss|doctor|dog|cat|'
+        'aunt|uncle|niece|nephew|neighbou?r|dentist|landlord|coach)'),
       'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
       'WHEN', '(?:by|before|on|next|this|at|tomorrow|tonight)\M') || '$'
   from (values
