@@ -36,7 +36,8 @@ def examine(*, user: str | None = None, workspace: str | None = None) -> Iterato
         yield Check("openclaw", "failed", f"{path} does not use Anchor", diagnosis.SETUP)
     else:
         yield Check("openclaw", "ok", f"read {path}")
-        yield from diagnosis.check_settings(config)
+        if not host_config.is_supplement(config):
+            yield from diagnosis.check_settings(config)
         yield from diagnosis.check_owner(config)
         try:
             parsed = Options.parse(options)

@@ -117,7 +117,8 @@ class Workspace(Scope):
         elif operation.name == workspace.STATUS.name:
             self.record_recalls()
         elif self.semantic and operation.embeds in arguments:
-            arguments["embedding"] = self.semantic.embedding(self, arguments[operation.embeds])
+            with suppress(AnchorError):  # A replica may still answer, by words.
+                arguments["embedding"] = self.semantic.embedding(self, arguments[operation.embeds])
         result = self.fetch(operation.name, arguments, who, operation.rows, call)
         if self.semantic and operation.permission != "read":
             self.semantic.schedule(self)
@@ -151,7 +152,7 @@ class Workspace(Scope):
         try:
             return result or self._ask_primary(sql, params)
         finally:
-            if self.replicas and (not call or call.writes):
+            if self.replicas and call and call.writes:
                 self.replicas.note_write()
 
     def record_recalls(self) -> bool:

@@ -12,7 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from anchor.config import PoolConfig
 from anchor.database.failures import explain_connection, explain_statement
-from anchor.database.pool import ConnectError, Connection, Pool, TimedConnection
+from anchor.database.pool import ConnectError, Connection, Pool, TimedConnection, deadline
 
 Params = Sequence[Any] | Mapping[str, Any] | None
 
@@ -61,7 +61,8 @@ class Database(ABC):
         """Install the schema or bring it up to date. Returns the revision it is now at."""
         from anchor.database.migrations import upgrade
 
-        return upgrade(self)
+        with deadline(None):
+            return upgrade(self)
 
     def close(self) -> None:
         """Close the connections. The server keeps running."""

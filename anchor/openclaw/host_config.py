@@ -150,6 +150,12 @@ def plugin_config(config: Config | None = None) -> Config:
     return resolve_options(options, config) if isinstance(options, dict) else {}
 
 
+def is_supplement(config: Config) -> bool:
+    """Whether Anchor is to serve beside another memory plugin, which keeps the slot and the files."""
+    allowed = lookup(config, "plugins", "entries", PLUGIN_ID, "config", "allowDefaultCorpusSupplement")
+    return bool(allowed) and lookup(config, "plugins", "slots", "memory") != PLUGIN_ID
+
+
 def resolve_options(options: Config, config: Config) -> Config:
     """Fill in variables and secret references. Only the host can ask a secret store, so outside it the
     usual variable stands in for such a secret.

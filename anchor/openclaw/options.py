@@ -118,6 +118,9 @@ class Options(_Section):
     health_check_interval_ms: int = Field(30_000, ge=0)
     """The longest pause between tries to end an outage; 0 to try only when memory is used."""
 
+    allow_default_corpus_supplement: bool = False
+    """Leave the slot to another memory plugin, and add Anchor's shared memories to its searches."""
+
     log_level: Literal["off", "error", "warning", "info", "debug"] = "info"
     """What the plugin writes to the gateway's log."""
     debug: bool = False

@@ -157,6 +157,11 @@ class Service:
         return bool(caller["owner"]) and not caller.keys() & {"group", "incognito"}
 
     @method
+    def read_shared(self, agent: Agent, facts: Facts, name: str, args: Json) -> Json:
+        """For the corpus supplement, which leaves the workspace's files to the plugin that has the slot."""
+        return agent.memory.call(name, args, {"owner": False})
+
+    @method
     def guard(self, agent: Agent, facts: Facts, tool: str, args: Json) -> str | None:
         caller = self._callers.of(facts)
         # The host lets only the owner set up jobs.

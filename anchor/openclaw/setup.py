@@ -41,9 +41,11 @@ def install(say: Say, *, verify: bool = True) -> None:
             host_config.agent_workspaces(earlier),
         )
         _prepare_database(options, next(iter(workspaces.values())), earlier, say)
-        _choose_settings(draft, journal, written, say)
+        if not (supplement := host_config.is_supplement(earlier)):
+            _take_slot(draft, journal, say)
+        _enable(draft, journal, written)
         _write(draft, journal, earlier, say, verify=verify)
-    for agent, workspace in workspaces.items():
+    for agent, workspace in () if supplement else workspaces.items():
         _import_notes(options, agent, workspace, say)
     if unset := sorted(set(host_config.references(written)) - set(host_config.host_variables(draft.config))):
         env_file = host_config.state_dir() / ".env"
@@ -101,12 +103,10 @@ def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Sa
         say(f"Database: {memory.describe()}.")
 
 
-def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say: Say) -> None:
+def _take_slot(draft: ConfigDraft, journal: Journal, say: Say) -> None:
     settings: dict[tuple[str, ...], Any] = {
         SLOT: PLUGIN_ID,
-        (*ENTRY, "enabled"): True,
         (*ENTRY, "hooks", "allowConversationAccess"): True,
-        **{(*ENTRY, "config", name): value for name, value in options.items()},
         CORE_ENABLED: False,
     }
     for keys, harm in bypasses(draft.config).items():
@@ -129,6 +129,12 @@ def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say:
         )
     for keys, value in settings.items():
         journal.set(draft, keys, value)
+
+
+def _enable(draft: ConfigDraft, journal: Journal, options: Config) -> None:
+    journal.set(draft, (*ENTRY, "enabled"), True)
+    for name, value in options.items():
+        journal.set(draft, (*ENTRY, "config", name), value)
     if draft.get(("plugins", "allow")):  # a missing or empty list allows every plugin
         journal.set_listed(draft, ("plugins", "allow"), PLUGIN_ID, True)
     journal.set_listed(draft, ("plugins", "deny"), PLUGIN_ID, False)
@@ -138,7 +144,8 @@ def _choose_settings(draft: ConfigDraft, journal: Journal, options: Config, say:
 
 def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, verify: bool) -> None:
     had_plugin, earlier_journal = plugin_copy.folder().exists(), Journal.load()
-    copied = plugin_copy.install()
+    supplement = host_config.is_supplement(earlier)
+    copied = plugin_copy.install(supplement=supplement)
     say(f"Plugin: {'installed in' if copied else 'up to date in'} {plugin_copy.folder()}.")
     refuse_if_read_only(draft, f"Make these changes there:\n{journal.describe()}")
     journal.copied_plugin |= not had_plugin
@@ -148,7 +155,7 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
     journal.save()
     try:
         draft.save(private=any(before.get(name) != after.get(name) for name in SECRET_OPTIONS))
-        if verify and (copied or draft.changed):
+        if verify and not supplement and (copied or draft.changed):
             _verify(say)
     except BaseException:
         if draft.revert():
@@ -158,7 +165,10 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
         else:
             say("The configuration was edited meanwhile, and stays. `--undo` takes back setup's part.")
         raise
-    say("Configuration: Anchor has the memory slot and its hook permission; memory-core is off.")
+    if supplement:
+        say("Configuration: Anchor adds its shared memories to the searches of the plugin that has the slot.")
+    else:
+        say("Configuration: Anchor has the memory slot and its hook permission; memory-core is off.")
 
 
 def _verify(say: Say) -> None:

@@ -25,7 +25,7 @@ def uninstall(say: Say, *, restore_files: bool = True) -> None:
         # The slot goes first: while Anchor has it, a running gateway would empty MEMORY.md again.
         draft.save()
         try:
-            if restore_files:
+            if restore_files and not host_config.is_supplement(earlier):
                 _restore_files(earlier, say)
         except BaseException:
             draft.revert()

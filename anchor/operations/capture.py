@@ -125,4 +125,4 @@ IMPORT = Operation("import_blocks", "Take in the blocks of a file, each once.", 
 RESTORED = Operation(
     "mark_restored", "Keep blocks written to a file from being imported back.", RestoredInput, Marked, "admin"
 )
-STAMPS = Operation("file_stamps", "Which files are imported as they stand.", StampsInput, Stamps, "admin")
+STAMPS = Operation("file_stamps", "Which files are imported as they stand.", StampsInput, Stamps, "write")

@@ -47,7 +47,7 @@ class Heartbeat:
                 return
             try:
                 attempt()
-            except AnchorError as error:
+            except Exception as error:  # If this thread ended, nothing would be tried again.
                 log.debug("Still out of order: %s", error)
                 pause *= 2
                 continue

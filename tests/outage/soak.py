@@ -1,4 +1,4 @@
-"""`make soak`: writers keep writing while adapters and servers are killed and PostgreSQL crashes and fails over."""
+"""`make soak`: writers keep writing while processes are killed and PostgreSQL crashes and fails over."""
 
 import json
 import os

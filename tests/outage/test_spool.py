@@ -95,7 +95,9 @@ def test_a_lost_answer_does_not_bring_back_what_was_forgotten_meanwhile(link, li
     assert not mentions(memory, "Ghent")
 
 
-@pytest.mark.parametrize("target", [{"lookup": "home"}, {"everything": True}])
+@pytest.mark.parametrize(
+    "target", [{"lookup": "home"}, {"lookup": "home", "purge": True}, {"everything": True}]
+)
 def test_a_late_write_respects_a_forgetting_from_elsewhere(target, link, linked, memory, on_disk):
     memory.store("I rent in Ghent", canonical_key="home")
     link.state = "down"
@@ -122,7 +124,9 @@ def test_a_queued_forget_spares_what_was_said_after_it(link, linked, memory):
     assert away.forget(everything=True).queued
     away.store("I keep bees")
     say(away, "The goats are fed")
+    memory.store("The hive is blue")
     link.state = "up"
+    assert found(away, "hive")
     assert found(away, "bees") == ["I keep bees"] and found(away, "goats")
 
 

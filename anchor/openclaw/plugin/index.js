@@ -6,6 +6,7 @@ import { Capture, registerCapture } from "./capture.js";
 import { registerModel } from "./model.js";
 import { registerRecall } from "./recall.js";
 import { withSecrets } from "./secrets.js";
+import { registerSupplement } from "./supplement.js";
 import { registerTools } from "./tools.js";
 import { conversationsOf, pagesAfter } from "./transcripts.js";
 import { registerTurns, Turns } from "./turns.js";
@@ -73,9 +74,12 @@ export default {
   name: "Anchor",
   /** @param {Api} api */
   register(api) {
-    registerCommands(api, () => join(api));
+    const isSupplement =
+      api.pluginConfig?.allowDefaultCorpusSupplement && api.config?.plugins?.slots?.memory !== "anchor";
+    if (!isSupplement) registerCommands(api, () => join(api));
     if (api.registrationMode === "cli-metadata") return;
     const plugin = join(api);
+    if (isSupplement) return registerSupplement(plugin);
     registerTurns(plugin);
     registerTools(plugin);
     registerRecall(plugin);
