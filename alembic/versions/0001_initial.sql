@@ -5691,6 +5691,8 @@ begin
           where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
         )))
         and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
+        -- One that waited in a spool spares what other machines have stored since.
+        and ((select not anchor._caller() ? 'late') or r.at <= (select anchor._now()))
       order by r.head_id is not null
     );
   elsif (anchor._parse_lookup(lookup)).path = 'MEMORY.md' then
