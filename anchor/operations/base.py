@@ -77,6 +77,8 @@ def _mask(text: str, info: ValidationInfo) -> str:
 
 
 def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
+    if moment.year in (1, 9999):  # In another zone it could fall outside the years that can be read back.
+        moment = moment.replace(day=min(max(moment.day, 3), 28))
     return moment if moment.tzinfo or not info.context else moment.replace(tzinfo=info.context.zone)
 
 

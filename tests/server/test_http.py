@@ -78,6 +78,14 @@ def test_a_bad_request_gets_a_code_and_stores_nothing(holder, memory, options, s
     assert memory.recall() == []
 
 
+def test_the_first_and_last_of_times_read_back(holder):
+    client = holder()
+    client.call("memory_store", {"content": "zebra", "expiresAt": "9999-12-31T23:59:59-12:00"})
+    message = {"id": "1", "role": "user", "text": "zebra", "at": "0001-01-01T00:00:00+12:00"}
+    client.call("retain", {"session": "s1", "messages": [message]})
+    assert (len(client.call("memory_list")["memories"]), len(found(client, "zebra"))) == (1, 2)
+
+
 def test_every_operation_is_described_and_needs_a_key(http):
     paths = http.get("/openapi.json").json()["paths"]
     assert {path.removeprefix("/v1/") for path in paths if path.startswith("/v1/")} == set(OPERATIONS)
