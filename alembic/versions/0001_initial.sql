@@ -429,14 +429,15 @@ create type anchor._filters as (
   live_document integer, live_since timestamptz, history boolean, as_of timestamptz
 );
 
+-- See anchor._weights().
 create type anchor._weights as (
-  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
-  date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
+  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8,
+  speaker float8, date float8, role float8, personal float8, opening float8, memory float8, recency float8,
+  meaning float8, nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
   postings float8, probes float8, candidates float8, leads float8
 );
 
--- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
+-- A question, analysed. The arrays from terms to in_notes are parallel, weightiest term first.
 create type anchor._query as (
   workspace_id uuid,
   audiences text[],      -- null when the caller reads all
@@ -462,7 +463,7 @@ create type anchor._query as (
   days int4multirange    -- the same, as postings hold it
 );
 
--- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
+-- A passage put forward for scoring. Its own score covers the first terms_read terms of the query.
 create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, meaning float8, cosine float8);
 
 -- Frozen from sql/schema/45_vector_queue.sql
@@ -2076,7 +2077,8 @@ $$;
 create or replace function anchor._analyse(entries anchor.entries[]) returns setof anchor.passages
 language sql stable as $$
   with parts as materialized (
-    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
+    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus,
+      e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
       concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
@@ -2170,7 +2172,8 @@ begin
   ),
   sealed as (
     insert into anchor.postings (workspace_id, user_id, lowest, highest, term, corpus, audience, addresses, traits)
-    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
+    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599],
+      l.traits[i:i + 599]
     from lists as l, generate_series(1, cardinality(l.addresses), 600) as i,
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full
@@ -2204,11 +2207,15 @@ begin
   ),
   counted as (
     select term, address, min(corpus) as corpus, min(audience) as audience,
-      case when count(*) = 1 then min(traits) else min(traits) & -32 | anchor._strength(count(*)::integer, min(size)) end as traits
+      case when count(*) = 1 then min(traits)
+        else min(traits) & -32 | anchor._strength(count(*)::integer, min(size))
+      end as traits
     from occurrences
     group by term, address
   )
-  insert into anchor.pending_postings (workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits)
+  insert into anchor.pending_postings (
+    workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits
+  )
   select workspace, v_user, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
   from counted
   group by term, corpus, audience;
@@ -2241,7 +2248,8 @@ $$;
 create or replace function anchor._indexed_state(e anchor.entries) returns text
 language sql stable parallel safe as $$
   select e.id::text || md5(row(
-    e.corpus, e.document_id, e.position, e.at, e.shared, e.audience, e.role, e.speaker, e.canonical_key, e.tags, e.title, e.content
+    e.corpus, e.document_id, e.position, e.at, e.shared, e.audience, e.role, e.speaker, e.canonical_key, e.tags,
+    e.title, e.content
   )::text)
 $$;
 
@@ -2267,12 +2275,14 @@ begin
     perform anchor._unindex_entries(o.workspace_id, array_agg(anchor._address(o.document_id, o.position, 0)))
     from old_entries as o
     where o.forgotten_at is null
-      and anchor._indexed_state(o) not in (select anchor._indexed_state(n) from new_entries as n where n.forgotten_at is null)
+      and anchor._indexed_state(o) not in (
+        select anchor._indexed_state(n) from new_entries as n where n.forgotten_at is null)
     group by o.workspace_id;
     perform anchor._index_entries(n.workspace_id, array_agg(n::anchor.entries))
     from new_entries as n
     where n.forgotten_at is null
-      and anchor._indexed_state(n) not in (select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
+      and anchor._indexed_state(n) not in (
+        select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
     group by n.workspace_id;
   else
     truncate anchor.passages, anchor.pending_postings, anchor.vocabulary, anchor.postings cascade;
@@ -2392,13 +2402,15 @@ begin
     with edited as materialized (
       select p.block, kept.addresses, kept.traits
       from anchor.postings as p, anchor._postings_without(p.addresses, p.traits, v_list.addresses) as kept
-      where p.workspace_id = workspace and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
+      where p.workspace_id = workspace
+        and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
         and int8range(p.lowest, p.highest + 1) && v_list.addresses
         and cardinality(kept.addresses) < cardinality(p.addresses)
     )
     merge into anchor.postings as p
     using edited as e
-    on p.workspace_id = workspace and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
+    on p.workspace_id = workspace
+      and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
     when matched and e.addresses = '{}' then delete
     when matched then update set addresses = e.addresses, traits = e.traits;
 
@@ -2409,7 +2421,8 @@ begin
       and t.passages > v_list.passages;
     if not found then
       delete from anchor.vocabulary as t
-      where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
+      where t.workspace_id = workspace
+        and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
     end if;
   end loop;
 end
@@ -2438,8 +2451,8 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/40_search/_best_stretches.sql
--- The stretches of 64 messages that cover most of a query, and dwell on it. Grouping long lists by stretch costs far less than
--- scoring each passage, and answers lie where the subject was talked about.
+-- The stretches of 64 messages that cover most of a query, and dwell on it. Grouping long lists by stretch costs
+-- far less than scoring each passage, and answers lie where the subject was talked about.
 create or replace function anchor._best_stretches(
   q anchor._query, f anchor._filters, w anchor._weights, terms_read integer, blocks integer, most integer
 ) returns bigint[]
@@ -2479,13 +2492,16 @@ begin
       select m[1]::integer as a, m[2]::integer as b, m[3]::integer as c, m[4] as slash
       from (
         select array[m[1], m[3], m[4], nullif(m[2], '.')]
-        from regexp_matches(v_text, '(?<![0-9.])([0-9]{1,4})([-./年])([0-9]{1,2})[-./月]([0-9]{1,4})(?!\.?[0-9])', 'g') as m
+        from regexp_matches(
+          v_text, '(?<![0-9.])([0-9]{1,4})([-./年])([0-9]{1,2})[-./月]([0-9]{1,4})(?!\.?[0-9])', 'g') as m
       ) as found (m)
     ),
     months as (
       select anchor._month(word) as month, v_words[n - 1] as before,
-        substring(case when v_words[n + 1] ~ '^[0-9]{1,2}$' then v_words[n + 1] else v_words[n - 1] end, '^[0-9]{1,2}$')::integer as day,
-        substring(v_words[n + 1 + coalesce(v_words[n + 1] ~ '^[0-9]{1,2}$', false)::integer], '^[12][0-9]{3}$')::integer as year
+        substring(case when v_words[n + 1] ~ '^[0-9]{1,2}$' then v_words[n + 1] else v_words[n - 1] end,
+          '^[0-9]{1,2}$')::integer as day,
+        substring(v_words[n + 1 + coalesce(v_words[n + 1] ~ '^[0-9]{1,2}$', false)::integer],
+          '^[12][0-9]{3}$')::integer as year
       from unnest(v_words) with ordinality as words (word, n)
       where anchor._month(word) is not null
     ),
@@ -2497,7 +2513,8 @@ begin
       select c, a, b from numeric_dates where c > 1900 and slash is not null  -- 3/4/2023 reads both ways
       union all
       select generate_series(
-        coalesce(year, v_this_year - case when before in ('last', 'this') then 1 else 10 end), coalesce(year, v_this_year)), month, day
+        coalesce(year, v_this_year - case when before in ('last', 'this') then 1 else 10 end),
+        coalesce(year, v_this_year)), month, day
       from months
       -- May, March and June are also words and names.
       where coalesce(day, year) is not null
@@ -2512,7 +2529,11 @@ begin
       where day is null or day between 1 and (first + interval '1 month')::date - first
     )
     select coalesce(
-      (select case when count(*) = 2 and v_text ~ '\mbetween\M' then multirange(range_merge(range_agg(span))) else range_agg(span) end from spans),
+      (
+        select case when count(*) = 2 and v_text ~ '\mbetween\M'
+          then multirange(range_merge(range_agg(span))) else range_agg(span) end
+        from spans
+      ),
       (
         select range_agg(daterange(make_date(m[1]::integer, 1, 1), make_date(m[1]::integer + 1, 1, 1)))
         from regexp_matches(v_text, '\m(?:in|of|during|im|en|em|spring|summer|autumn|fall|winter) ((?:19|20)[0-9]{2})\M', 'g') as m
@@ -2524,8 +2545,8 @@ $$;
 -- The best seed of each entry, with the terms that the lists left out scored from its text.
 create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[])
 returns table (
-  address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
-  meaning float8, cosine float8, phrases integer, is_named boolean
+  address bigint, start integer, length integer, at timestamptz, corpus text, traits integer,
+  own float8, session float8, meaning float8, cosine float8, phrases integer, is_named boolean
 )
 language sql stable as $$
   with entries as (
@@ -2545,8 +2566,11 @@ language sql stable as $$
     c.session, c.meaning, c.cosine,
     (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer,
     -- A note about someone counts as much as what they said.
-    case when p.corpus = 'sessions' then substr(p.terms, strpos(p.terms, ' @')) like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
-    else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name)) end
+    case when p.corpus = 'sessions'
+      then substr(p.terms, strpos(p.terms, ' @'))
+        like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
+      else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name))
+    end
   from entries as c, lateral (
     select * from anchor.passages as p
     where p.workspace_id = q.workspace_id and p.document_id = (c.entry >> 22)::integer
@@ -2567,13 +2591,14 @@ $$;
 create or replace function anchor._is_chatter(term text) returns boolean
 language sql immutable parallel safe as $$
   select strpos(
-    ' actual afternoon agre ah ahead alright amaz anoth answer anyway appreci awesom back bad best better bit brilliant bye check cheer clear'
-    ' come continu cool correct cours day definit done els enough even exact exampl excel fair fantast feel fine finish fun funni glad go'
-    ' good goodby goodnight got great guess haha hello help hey hi hmm hold hope huh idea interest keep later let like lol look'
-    ' lot love make mayb mean mind minut moment morn need never new next nice night nope noth oh ok okay one oop perfect point proceed'
-    ' question quick readi realli repeat right second see sens shorter sorri sound start still stop sure take thank thing think'
-    ' thx time tomorrow total tri true ugh understand understood wait want way weird welcom well whatev wonder work worri wow wrong'
-    ' yeah yep yes yet yup danke gracia merci hallo hola bonjour ciao ja oui si ',
+    ' actual afternoon agre ah ahead alright amaz anoth answer anyway appreci awesom back bad best better bit'
+    ' brilliant bye check cheer clear come continu cool correct cours day definit done els enough even exact'
+    ' exampl excel fair fantast feel fine finish fun funni glad go good goodby goodnight got great guess haha'
+    ' hello help hey hi hmm hold hope huh idea interest keep later let like lol look lot love make mayb mean mind'
+    ' minut moment morn need never new next nice night nope noth oh ok okay one oop perfect point proceed question'
+    ' quick readi realli repeat right second see sens shorter sorri sound start still stop sure take thank thing'
+    ' think thx time tomorrow total tri true ugh understand understood wait want way weird welcom well whatev'
+    ' wonder work worri wow wrong yeah yep yes yet yup danke gracia merci hallo hola bonjour ciao ja oui si ',
     ' ' || term || ' ') > 0
 $$;
 
@@ -2637,13 +2662,22 @@ begin
   v_needed := case when 0 = all (sizes[:v_base - 1]) then (
     select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
     where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
-  while v_postings + sizes[v_last + 1] <= w.probes or v_last < v_needed and v_expected > most loop
+  if sizes[v_base] > w.probes and (v_needed > v_base) is not true then
+    return null;
+  end if;
+  -- Fetching a passage costs as much as a hundred probes.
+  while v_postings + sizes[v_last + 1] <= w.probes
+    or v_last < v_needed and v_expected > greatest(most, least(sizes[v_last + 1] / 200, 200))
+  loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
     if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
       v_expected := v_expected * sizes[v_last] / q.passages;
     end if;
   end loop;
+  if v_last < v_needed then
+    most := greatest(most, v_expected * 2);
+  end if;
 
   while v_last > v_base loop
     with best as (
@@ -2693,7 +2727,8 @@ language plpgsql stable rows 1 as $$
 declare
   v_slips text[] := array(
     select unnest(array[
-      overlay(typed placing '_' from i for 1), overlay(typed placing '_' from i + 1 for 0), overlay(typed placing '' from i for 1),
+      overlay(typed placing '_' from i for 1), overlay(typed placing '_' from i + 1 for 0),
+      overlay(typed placing '' from i for 1),
       overlay(typed placing reverse(substr(typed, i, 2)) from i for 2)])
     from generate_series(1, length(typed)) as i);
 begin
@@ -2726,7 +2761,8 @@ declare
 begin
   q.workspace_id := anchor._scope();
   q.audiences := case when not anchor._reads_all() then anchor._audiences() || '{*}' end;
-  select sum(m.passages), array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
+  select sum(m.passages),
+    array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
   into q.passages, v_languages
   from (
     select l.term, sum(l.passages) as passages
@@ -2759,7 +2795,8 @@ begin
     'your (advice|answer|suggestion|recommendation))');
   select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
   -- Beside a date, a stray word must not pass for a full match.
-  q.least_top := anchor._idf(1, q.passages + 1) * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
+  q.least_top := anchor._idf(1, q.passages + 1)
+    * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
 end
 $$;
 
@@ -2776,7 +2813,8 @@ language sql stable as $$
       lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
   ) as p
   where (select num_nonnulls(f.since, f.until, f.documents, f.live_document) = 0)
-    or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0)) and (select anchor._day(coalesce(f.until, 'infinity')))
+    or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0))
+      and (select anchor._day(coalesce(f.until, 'infinity')))
     and (f.documents is null or p.address >> 32 in (select unnest(f.documents)::bigint))
     and (p.address >> 32 is distinct from f.live_document or p.traits >> 15 <= (select anchor._day(f.live_since)))
 $$;
@@ -2801,7 +2839,8 @@ begin
       where s.ordinality <= 24 or s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
   end if;
   if 0 < any (q.in_notes) then
-    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
+    v_seeds := v_seeds || anchor._seeds(
+      q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
   end if;
   if q.dates is not null then
     v_seeds := v_seeds || array(
@@ -2809,7 +2848,8 @@ begin
       from (select span from unnest(q.dates) as span order by span desc) as spans, lateral (
         select anchor._address(p.document_id, p.position, 1) as address
         from anchor.passages as p
-        where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1 and p.at >= lower(span) and p.at < upper(span)
+        where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1
+          and p.at >= lower(span) and p.at < upper(span)
           and p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
           and exists (select from anchor._admitted(anchor._address(p.document_id, p.position, 1), f) offset 0)
         order by p.at desc
@@ -2832,7 +2872,8 @@ create or replace function anchor._query_dates(
 )
 language plpgsql stable as $$
 declare
-  v_text text collate "C" := lower(case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
+  v_text text collate "C" := lower(
+    case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
   v_zone text := anchor._time_zone();
   v_today date := coalesce((anchor._caller() ->> 'at')::timestamptz, statement_timestamp()) at time zone v_zone;
   v_days datemultirange;
@@ -2850,7 +2891,8 @@ begin
       range_agg(int4range(anchor._day(t.since), anchor._day(t.until) + 8))
     into dates, dates_and_after, days
     from unnest(v_days) as d,
-      lateral (select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
+      lateral (
+      select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
   end if;
 end
 $$;
@@ -2871,22 +2913,25 @@ begin
   end if;
   return query
   with summed as (
-    select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning + s.nearby as sum
+    select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role
+      + s.personal + s.opening + s.memory + s.recency + s.meaning + s.nearby as sum
     from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.
-    select s.*, case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
+    select s.*,
+      case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
     from summed as s
     order by total desc, s.at desc, s.address desc
     offset 0
   ),
   shown as (
-    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
-      r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
-      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width,
-      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated, row_number() over (rows unbounded preceding) as place
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score,
+      r.sum, r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role,
+      v.speaker, v.sender, v.audience, v.from_owner, v.title, v.content,
+      case when v.corpus = 'sessions' then 300 else 700 end as width,
+      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated,
+      row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
   ),
@@ -2929,7 +2974,8 @@ begin
       where v_text ~ ('(?<![a-zа-я-])(' || names || ')(?![a-z])')
       union all
       select daterange(day, day + case when m[1] = 'weekend' then 2 else 1 end)
-      from regexp_matches(v_text, '(?<!next |every )\m((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)\M', 'g') as m,
+      from regexp_matches(
+          v_text, '(?<!next |every )\m((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)\M', 'g') as m,
         generate_series(0, 7) as back, lateral (select today - back) as days (day)
       where extract(isodow from day) = (strpos('montuewedthufrisatsun', replace(left(m[1], 3), 'wee', 'sat')) + 2) / 3
         and (back > 0 or v_text !~ '\mlast\M')
@@ -2941,7 +2987,8 @@ begin
       union all
       -- "Three weeks ago" is about then; "the past three weeks" reaches to today.
       select case
-        when m[4] is not null then daterange((today - step * n - step / 2)::date + 1, (today - step * n + step / 2)::date + 1)
+        when m[4] is not null
+          then daterange((today - step * n - step / 2)::date + 1, (today - step * n + step / 2)::date + 1)
         else daterange((today - step * n)::date, today + 1) end
       from regexp_matches(v_text,
           '\m(past |the last |last (?=\S+ \S+s\M))?(?:([0-9]{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|few|couple)(?: of)? )?'
@@ -3042,7 +3089,8 @@ begin
     if not v_checked then
       return v_seeds;
     end if;
-    v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
+    v_seeds := array(
+      select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
     if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched
       and corpora = '{sessions}' and f.documents is null and anchor._caller() ?| '{visibleSessions,onlyAgent}'
     then
@@ -3067,8 +3115,8 @@ $$;
 create or replace function anchor._signals(q anchor._query, f anchor._filters, w anchor._weights, seeds anchor._seed[])
 returns table (
   address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
-  words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8, role float8,
-  personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
+  words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8,
+  role float8, personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
   with candidates as materialized (
@@ -3087,20 +3135,25 @@ language sql stable as $$
   ),
   around as (
     select c.*, max(c.session) over talk as stretch_words, max(c.meaning) over talk as meaning_nearby,
-      case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk else 0 end as question,
+      case when lag(c.entry) over talk = c.entry - 1 and lag(c.traits) over talk & 128 > 0 then lag(c.own) over talk
+        else 0 end as question,
       case c.entry - 2
-        when lag(c.entry) over talk then lag(c.own) over talk when lag(c.entry, 2) over talk then lag(c.own, 2) over talk else 0
+        when lag(c.entry) over talk then lag(c.own) over talk
+        when lag(c.entry, 2) over talk then lag(c.own, 2) over talk
+        else 0
       end as earlier,
       case when lead(c.entry) over talk = c.entry + 1 then lead(c.own) over talk else 0 end as reply
     from candidates as c
     window talk as (order by c.entry range between 4 preceding and 4 following)
   ),
   scaled as (
-    select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date, s.strength, s.newest,
+    select c.address, c.start, c.length, c.at, c.corpus, c.is_talk, c.traits, c.phrases, c.is_named, c.date,
+      s.strength, s.newest,
       c.own > 0 or c.date = 1 or coalesce(c.cosine >= w.related, false) as matches,
       c.own / s.top as match, case when c.is_complete then s.completeness else 0 end as complete,
       greatest(c.stretch_words, c.own / 1.3) / s.top_session as session,
-      case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top else 0 end as neighbours,
+      case when c.is_talk then (w.question * c.question + w.earlier * c.earlier + w.reply * c.reply) / s.top
+        else 0 end as neighbours,
       -- What is not embedded yet is taken to mean what it says.
       greatest(coalesce(c.meaning, 3 * c.own / s.top), 0) as meaning,
       greatest(case when c.is_talk then c.meaning_nearby end, coalesce(c.meaning, 3 * c.own / s.top), 0) as nearby
@@ -3116,7 +3169,8 @@ language sql stable as $$
     case when c.is_named then w.speaker else 0 end,
     w.date * c.date,
     case when (c.traits & 32 = 0) = q.asks_assistant or not c.is_talk
-      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20)) else 0 end,
+      then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20))
+        else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
     case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
     case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
@@ -3131,8 +3185,9 @@ $$;
 
 -- Frozen from sql/functions/40_search/_snippet.sql
 -- The part of a long text that shows the most of a query, in about `width` characters of the given passage.
-create or replace function anchor._snippet(content text, start integer, length integer, width integer, terms text[], weights float8[])
-returns text
+create or replace function anchor._snippet(
+  content text, start integer, length integer, width integer, terms text[], weights float8[]
+) returns text
 language plpgsql immutable as $$
 declare
   v_passage text collate "C" := substr(content, start, length);
@@ -3141,17 +3196,20 @@ declare
   v_text text collate "C";
 begin
   if length > width then
-    v_plain := lower(case when octet_length(v_passage) > length then anchor._fold_letters(v_passage) else v_passage end collate "C");
+    v_plain := lower(
+      case when octet_length(v_passage) > length then anchor._fold_letters(v_passage) else v_passage end collate "C");
     with stems as materialized (
       -- A stem's last letter is often not the word's: happi, happy.
-      select left(t.term, greatest(length(t.term) - 1, 4)) as stem, t.weight from unnest(terms[:12], weights[:12]) as t (term, weight)
+      select left(t.term, greatest(length(t.term) - 1, 4)) as stem, t.weight
+      from unnest(terms[:12], weights[:12]) as t (term, weight)
       where strpos(v_plain, left(t.term, greatest(length(t.term) - 1, 4))) > 0
     )
     select coalesce(min(best.place), 1) into v_from
     from (
       select place
       from (select 1 union all select greatest(strpos(v_plain, stem) - width / 4, 1) from stems) as places (place)
-      order by (select sum(weight) from stems where strpos(substr(v_plain, place, width - 30), stem) > 0) desc nulls last, place
+      order by (select sum(weight) from stems where strpos(substr(v_plain, place, width - 30), stem) > 0)
+        desc nulls last, place
       limit 1) as best;
     v_from := least(v_from * length / greatest(length(v_plain), 1), length - width + 1);
     -- Cuts fall between words, where the script has spaces.
@@ -3190,19 +3248,22 @@ begin
       select * from found
       union all
       select a.n, l.* from words as a, anchor._near_terms(q.workspace_id, a.stem, corpora, q.audiences) as l
-      where length(a.word) >= 6 and length(a.stem) between 5 and 30 and a.stem collate "C" !~ '[ -@_]' and not a.is_filler
+      where length(a.word) >= 6 and length(a.stem) between 5 and 30 and a.stem collate "C" !~ '[ -@_]'
+        and not a.is_filler
         and cardinality(stems) <= 12 and a.n not in (select n from found)
     ) as f
     group by f.n, f.term
   ),
   weighed as materialized (
-    select (row_number() over heaviest)::integer as word, a.*, sum(a.known) over heaviest as reach, sum(a.known) over () as whole
+    select (row_number() over heaviest)::integer as word, a.*, sum(a.known) over heaviest as reach,
+      sum(a.known) over () as whole
     from (
       select a.*, a.share * anchor._idf(a.passages, q.passages) as known
       from (
         select a.n, a.stem, s.passages, s.speaker, a.word collate "C" ~ '^[A-Z]' as is_name,
           s.speaker is null and not a.is_filler and not a.is_chatter as is_subject,
-          case when s.speaker is not null then w.name when a.is_filler then w.filler when a.is_chatter then w.chatter else 1 end as share
+          case when s.speaker is not null then w.name when a.is_filler then w.filler when a.is_chatter then w.chatter
+            else 1 end as share
         from words as a, lateral (
           select coalesce(sum(l.passages) filter (where l.is_exact), sum(l.passages)) as passages,
             min(substr(l.term, 2)) filter (where l.term ^@ '@') as speaker
@@ -3212,7 +3273,8 @@ begin
   ),
   chosen as (
     select distinct on (l.term) l.term, a.word, l.passages, l.in_talk,
-      ((1::bigint << greatest(round(a.reach / a.whole * 62) - round((a.reach - a.known) / a.whole * 62), 1)::integer) - 1)
+      ((1::bigint << greatest(
+        round(a.reach / a.whole * 62) - round((a.reach - a.known) / a.whole * 62), 1)::integer) - 1)
         << round((a.reach - a.known) / a.whole * 62)::integer as bits,
       a.share * case when l.is_exact or l.term ^@ '@' then 1 else w.kin end
         * anchor._idf(greatest(l.passages, a.passages), q.passages) as weight
@@ -3229,11 +3291,13 @@ begin
   into q.terms, q.weights, q.words, q.bits, q.in_talk, q.in_notes,
     q.bit_weight, q.mass, q.subjects, q.knows_a_name, q.speakers, q.speaker_stems, q.speaker_hashes
   from (
-    select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk), array_agg(passages - in_talk)
+    select array_agg(term), array_agg(weight), array_agg(word), array_agg(bits), array_agg(in_talk),
+      array_agg(passages - in_talk)
     from (select * from chosen order by weight desc, term) as c
   ) as t, (
     -- A word that the index lacks weighs as much as the rarest that it has.
-    select max(whole) / 62, max(whole) + coalesce(sum(share) filter (where known is null), 0) * max(known / nullif(share, 0)),
+    select max(whole) / 62,
+      max(whole) + coalesce(sum(share) filter (where known is null), 0) * max(known / nullif(share, 0)),
       count(*) filter (where is_subject), bool_or(is_subject and is_name and known is not null),
       array_agg(speaker) filter (where speaker is not null), array_agg(stem) filter (where speaker is not null),
       array_agg(anchor._speaker_hash(speaker)) filter (where speaker is not null)
@@ -3244,7 +3308,7 @@ $$;
 
 -- Frozen from sql/functions/40_search/_weights.sql
 -- Every number that tunes ranking. Words count for less when meaning counts too.
--- To try others: set anchor.weights = '{"session": 0}'.
+-- docs/search.md explains each. To try others: set anchor.weights = '{"session": 0}'.
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
@@ -3327,11 +3391,13 @@ begin
     when corpus in ('sessions', 'daily', 'wiki') then array[corpus]
   end;
   if v_filters.corpora is null then
-    perform anchor._refuse('invalid_input', format('%L is not a corpus', corpus), 'Use memory, sessions, daily, wiki or all.');
+    perform anchor._refuse('invalid_input', format('%L is not a corpus', corpus),
+      'Use memory, sessions, daily, wiki or all.');
   elsif (query ~ '\S') is not true then
     perform anchor._refuse('invalid_input', 'the query is empty', 'Give words to search for.');
   elsif length(query) > 10000 then
-    perform anchor._refuse('too_large', format('the query has %s characters; the limit is 10000', length(query)), 'Shorten it.');
+    perform anchor._refuse('too_large', format('the query has %s characters; the limit is 10000', length(query)),
+      'Shorten it.');
   elsif (max_results between 1 and 100) is not true then
     perform anchor._refuse('invalid_input', format('max_results is %s', max_results), 'Use 1 to 100.');
   elsif min_score not between 0 and 1 then

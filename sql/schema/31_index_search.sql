@@ -10,14 +10,15 @@ create type anchor._filters as (
   live_document integer, live_since timestamptz, history boolean, as_of timestamptz
 );
 
+-- See anchor._weights().
 create type anchor._weights as (
-  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8, speaker float8,
-  date float8, role float8, personal float8, opening float8, memory float8, recency float8, meaning float8,
-  nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
+  words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8,
+  speaker float8, date float8, role float8, personal float8, opening float8, memory float8, recency float8,
+  meaning float8, nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
   postings float8, probes float8, candidates float8, leads float8
 );
 
--- A question, analysed. The arrays from terms to in_notes are parallel, rarest term first.
+-- A question, analysed. The arrays from terms to in_notes are parallel, weightiest term first.
 create type anchor._query as (
   workspace_id uuid,
   audiences text[],      -- null when the caller reads all
@@ -43,5 +44,5 @@ create type anchor._query as (
   days int4multirange    -- the same, as postings hold it
 );
 
--- A passage that the lists put forward. Its score covers the first terms_read terms of the query.
+-- A passage put forward for scoring. Its own score covers the first terms_read terms of the query.
 create type anchor._seed as (address bigint, own float8, session float8, terms_read integer, meaning float8, cosine float8);

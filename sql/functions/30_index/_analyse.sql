@@ -2,7 +2,8 @@
 create or replace function anchor._analyse(entries anchor.entries[]) returns setof anchor.passages
 language sql stable as $$
   with parts as materialized (
-    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus, e.role, e.speaker,
+    select row_number() over () as n, e.workspace_id, e.user_id, e.at, e.document_id, e.position, e.corpus,
+      e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
       concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body

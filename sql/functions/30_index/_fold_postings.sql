@@ -28,7 +28,8 @@ begin
   ),
   sealed as (
     insert into anchor.postings (workspace_id, user_id, lowest, highest, term, corpus, audience, addresses, traits)
-    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599], l.traits[i:i + 599]
+    select workspace, v_user, b.lowest, b.highest, l.term, l.corpus, l.audience, l.addresses[i:i + 599],
+      l.traits[i:i + 599]
     from lists as l, generate_series(1, cardinality(l.addresses), 600) as i,
       lateral (select min(a) as lowest, max(a) as highest from (select unnest(l.addresses[i:i + 599])) as s (a)) as b
     where l.is_full

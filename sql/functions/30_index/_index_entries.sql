@@ -17,11 +17,15 @@ begin
   ),
   counted as (
     select term, address, min(corpus) as corpus, min(audience) as audience,
-      case when count(*) = 1 then min(traits) else min(traits) & -32 | anchor._strength(count(*)::integer, min(size)) end as traits
+      case when count(*) = 1 then min(traits)
+        else min(traits) & -32 | anchor._strength(count(*)::integer, min(size))
+      end as traits
     from occurrences
     group by term, address
   )
-  insert into anchor.pending_postings (workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits)
+  insert into anchor.pending_postings (
+    workspace_id, user_id, first_address, passages, term, corpus, audience, addresses, traits
+  )
   select workspace, v_user, min(address), count(*), term, corpus, audience, array_agg(address), array_agg(traits)
   from counted
   group by term, corpus, audience;

@@ -19,12 +19,14 @@ begin
     perform anchor._unindex_entries(o.workspace_id, array_agg(anchor._address(o.document_id, o.position, 0)))
     from old_entries as o
     where o.forgotten_at is null
-      and anchor._indexed_state(o) not in (select anchor._indexed_state(n) from new_entries as n where n.forgotten_at is null)
+      and anchor._indexed_state(o) not in (
+        select anchor._indexed_state(n) from new_entries as n where n.forgotten_at is null)
     group by o.workspace_id;
     perform anchor._index_entries(n.workspace_id, array_agg(n::anchor.entries))
     from new_entries as n
     where n.forgotten_at is null
-      and anchor._indexed_state(n) not in (select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
+      and anchor._indexed_state(n) not in (
+        select anchor._indexed_state(o) from old_entries as o where o.forgotten_at is null)
     group by n.workspace_id;
   else
     truncate anchor.passages, anchor.pending_postings, anchor.vocabulary, anchor.postings cascade;

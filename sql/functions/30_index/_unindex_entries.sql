@@ -25,13 +25,15 @@ begin
     with edited as materialized (
       select p.block, kept.addresses, kept.traits
       from anchor.postings as p, anchor._postings_without(p.addresses, p.traits, v_list.addresses) as kept
-      where p.workspace_id = workspace and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
+      where p.workspace_id = workspace
+        and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
         and int8range(p.lowest, p.highest + 1) && v_list.addresses
         and cardinality(kept.addresses) < cardinality(p.addresses)
     )
     merge into anchor.postings as p
     using edited as e
-    on p.workspace_id = workspace and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
+    on p.workspace_id = workspace
+      and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
     when matched and e.addresses = '{}' then delete
     when matched then update set addresses = e.addresses, traits = e.traits;
 
@@ -42,7 +44,8 @@ begin
       and t.passages > v_list.passages;
     if not found then
       delete from anchor.vocabulary as t
-      where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
+      where t.workspace_id = workspace
+        and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
     end if;
   end loop;
 end

@@ -1,5 +1,5 @@
--- The stretches of 64 messages that cover most of a query, and dwell on it. Grouping long lists by stretch costs far less than
--- scoring each passage, and answers lie where the subject was talked about.
+-- The stretches of 64 messages that cover most of a query, and dwell on it. Grouping long lists by stretch costs
+-- far less than scoring each passage, and answers lie where the subject was talked about.
 create or replace function anchor._best_stretches(
   q anchor._query, f anchor._filters, w anchor._weights, terms_read integer, blocks integer, most integer
 ) returns bigint[]

@@ -12,13 +12,16 @@ begin
       select m[1]::integer as a, m[2]::integer as b, m[3]::integer as c, m[4] as slash
       from (
         select array[m[1], m[3], m[4], nullif(m[2], '.')]
-        from regexp_matches(v_text, '(?<![0-9.])([0-9]{1,4})([-./年])([0-9]{1,2})[-./月]([0-9]{1,4})(?!\.?[0-9])', 'g') as m
+        from regexp_matches(
+          v_text, '(?<![0-9.])([0-9]{1,4})([-./年])([0-9]{1,2})[-./月]([0-9]{1,4})(?!\.?[0-9])', 'g') as m
       ) as found (m)
     ),
     months as (
       select anchor._month(word) as month, v_words[n - 1] as before,
-        substring(case when v_words[n + 1] ~ '^[0-9]{1,2}$' then v_words[n + 1] else v_words[n - 1] end, '^[0-9]{1,2}$')::integer as day,
-        substring(v_words[n + 1 + coalesce(v_words[n + 1] ~ '^[0-9]{1,2}$', false)::integer], '^[12][0-9]{3}$')::integer as year
+        substring(case when v_words[n + 1] ~ '^[0-9]{1,2}$' then v_words[n + 1] else v_words[n - 1] end,
+          '^[0-9]{1,2}$')::integer as day,
+        substring(v_words[n + 1 + coalesce(v_words[n + 1] ~ '^[0-9]{1,2}$', false)::integer],
+          '^[12][0-9]{3}$')::integer as year
       from unnest(v_words) with ordinality as words (word, n)
       where anchor._month(word) is not null
     ),
@@ -30,7 +33,8 @@ begin
       select c, a, b from numeric_dates where c > 1900 and slash is not null  -- 3/4/2023 reads both ways
       union all
       select generate_series(
-        coalesce(year, v_this_year - case when before in ('last', 'this') then 1 else 10 end), coalesce(year, v_this_year)), month, day
+        coalesce(year, v_this_year - case when before in ('last', 'this') then 1 else 10 end),
+        coalesce(year, v_this_year)), month, day
       from months
       -- May, March and June are also words and names.
       where coalesce(day, year) is not null
@@ -45,7 +49,11 @@ begin
       where day is null or day between 1 and (first + interval '1 month')::date - first
     )
     select coalesce(
-      (select case when count(*) = 2 and v_text ~ '\mbetween\M' then multirange(range_merge(range_agg(span))) else range_agg(span) end from spans),
+      (
+        select case when count(*) = 2 and v_text ~ '\mbetween\M'
+          then multirange(range_merge(range_agg(span))) else range_agg(span) end
+        from spans
+      ),
       (
         select range_agg(daterange(make_date(m[1]::integer, 1, 1), make_date(m[1]::integer + 1, 1, 1)))
         from regexp_matches(v_text, '\m(?:in|of|during|im|en|em|spring|summer|autumn|fall|winter) ((?:19|20)[0-9]{2})\M', 'g') as m

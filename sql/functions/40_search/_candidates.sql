@@ -1,8 +1,8 @@
 -- The best seed of each entry, with the terms that the lists left out scored from its text.
 create or replace function anchor._candidates(q anchor._query, f anchor._filters, seeds anchor._seed[])
 returns table (
-  address bigint, start integer, length integer, at timestamptz, corpus text, traits integer, own float8, session float8,
-  meaning float8, cosine float8, phrases integer, is_named boolean
+  address bigint, start integer, length integer, at timestamptz, corpus text, traits integer,
+  own float8, session float8, meaning float8, cosine float8, phrases integer, is_named boolean
 )
 language sql stable as $$
   with entries as (
@@ -22,8 +22,11 @@ language sql stable as $$
     c.session, c.meaning, c.cosine,
     (select count(*) from unnest(q.phrases) as phrase where strpos(p.terms, phrase) > 0)::integer,
     -- A note about someone counts as much as what they said.
-    case when p.corpus = 'sessions' then substr(p.terms, strpos(p.terms, ' @')) like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
-    else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name)) end
+    case when p.corpus = 'sessions'
+      then substr(p.terms, strpos(p.terms, ' @'))
+        like any (array(select '% @' || name || ' %' from unnest(q.speakers) as name))
+      else p.terms like any (array(select '% ' || name || ' %' from unnest(q.speaker_stems) as name))
+    end
   from entries as c, lateral (
     select * from anchor.passages as p
     where p.workspace_id = q.workspace_id and p.document_id = (c.entry >> 22)::integer

@@ -30,13 +30,22 @@ begin
   v_needed := case when 0 = all (sizes[:v_base - 1]) then (
     select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
     where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
-  while v_postings + sizes[v_last + 1] <= w.probes or v_last < v_needed and v_expected > most loop
+  if sizes[v_base] > w.probes and (v_needed > v_base) is not true then
+    return null;
+  end if;
+  -- Fetching a passage costs as much as a hundred probes.
+  while v_postings + sizes[v_last + 1] <= w.probes
+    or v_last < v_needed and v_expected > greatest(most, least(sizes[v_last + 1] / 200, 200))
+  loop
     v_last := v_last + 1;
     v_postings := v_postings + sizes[v_last];
     if sizes[v_last] > 0 and array_position(q.words, q.words[v_last]) = v_last then
       v_expected := v_expected * sizes[v_last] / q.passages;
     end if;
   end loop;
+  if v_last < v_needed then
+    most := greatest(most, v_expected * 2);
+  end if;
 
   while v_last > v_base loop
     with best as (

@@ -5,7 +5,8 @@ language plpgsql stable rows 1 as $$
 declare
   v_slips text[] := array(
     select unnest(array[
-      overlay(typed placing '_' from i for 1), overlay(typed placing '_' from i + 1 for 0), overlay(typed placing '' from i for 1),
+      overlay(typed placing '_' from i for 1), overlay(typed placing '_' from i + 1 for 0),
+      overlay(typed placing '' from i for 1),
       overlay(typed placing reverse(substr(typed, i, 2)) from i for 2)])
     from generate_series(1, length(typed)) as i);
 begin

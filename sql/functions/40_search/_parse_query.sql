@@ -9,7 +9,8 @@ declare
 begin
   q.workspace_id := anchor._scope();
   q.audiences := case when not anchor._reads_all() then anchor._audiences() || '{*}' end;
-  select sum(m.passages), array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
+  select sum(m.passages),
+    array_remove(array_agg(('pg_catalog.' || substr(m.term, 2) || '_stem')::regdictionary), v_language)
   into q.passages, v_languages
   from (
     select l.term, sum(l.passages) as passages
@@ -42,6 +43,7 @@ begin
     'your (advice|answer|suggestion|recommendation))');
   select * into q.dates, q.dates_and_after, q.days from anchor._query_dates(query);
   -- Beside a date, a stray word must not pass for a full match.
-  q.least_top := anchor._idf(1, q.passages + 1) * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
+  q.least_top := anchor._idf(1, q.passages + 1)
+    * case when q.dates is null then 1e-9 when q.subjects = 0 then 2 else 0.5 end;
 end
 $$;

@@ -17,7 +17,8 @@ begin
       where s.ordinality <= 24 or s.own = 0 or s.own >= (select max(own) * w.leads from unnest(v_seeds)));
   end if;
   if 0 < any (q.in_notes) then
-    v_seeds := v_seeds || anchor._seeds(q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
+    v_seeds := v_seeds || anchor._seeds(
+      q, f, w, array_remove(f.corpora, 'sessions'), q.in_notes, greatest(v_candidates / 2, most));
   end if;
   if q.dates is not null then
     v_seeds := v_seeds || array(
@@ -25,7 +26,8 @@ begin
       from (select span from unnest(q.dates) as span order by span desc) as spans, lateral (
         select anchor._address(p.document_id, p.position, 1) as address
         from anchor.passages as p
-        where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1 and p.at >= lower(span) and p.at < upper(span)
+        where p.workspace_id = q.workspace_id and p.passage = 1 and p.start = 1
+          and p.at >= lower(span) and p.at < upper(span)
           and p.corpus = any (f.corpora) and (q.audiences is null or p.audience = any (q.audiences))
           and exists (select from anchor._admitted(anchor._address(p.document_id, p.position, 1), f) offset 0)
         order by p.at desc

@@ -4,7 +4,8 @@ create or replace function anchor._query_dates(
 )
 language plpgsql stable as $$
 declare
-  v_text text collate "C" := lower(case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
+  v_text text collate "C" := lower(
+    case when octet_length(query) > length(query) then anchor._fold_letters(query) else query end collate "C");
   v_zone text := anchor._time_zone();
   v_today date := coalesce((anchor._caller() ->> 'at')::timestamptz, statement_timestamp()) at time zone v_zone;
   v_days datemultirange;
@@ -22,7 +23,8 @@ begin
       range_agg(int4range(anchor._day(t.since), anchor._day(t.until) + 8))
     into dates, dates_and_after, days
     from unnest(v_days) as d,
-      lateral (select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
+      lateral (
+      select lower(d)::timestamp at time zone v_zone, upper(d)::timestamp at time zone v_zone) as t (since, until);
   end if;
 end
 $$;

@@ -13,22 +13,25 @@ begin
   end if;
   return query
   with summed as (
-    select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role + s.personal + s.opening
-      + s.memory + s.recency + s.meaning + s.nearby as sum
+    select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role
+      + s.personal + s.opening + s.memory + s.recency + s.meaning + s.nearby as sum
     from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (
     -- A message that only stands next to a match never comes first.
-    select s.*, case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
+    select s.*,
+      case when s.matches then s.sum else least(s.sum, 0.99 * max(s.sum) filter (where s.matches) over ()) end as total
     from summed as s
     order by total desc, s.at desc, s.address desc
     offset 0
   ),
   shown as (
-    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score, r.sum,
-      r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role, v.speaker, v.sender,
-      v.audience, v.from_owner, v.title, v.content, case when v.corpus = 'sessions' then 300 else 700 end as width,
-      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated, row_number() over (rows unbounded preceding) as place
+    select r as signals, r.strength * (r.total / first_value(r.total) over (rows unbounded preceding)) ^ 2 as score,
+      r.sum, r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role,
+      v.speaker, v.sender, v.audience, v.from_owner, v.title, v.content,
+      case when v.corpus = 'sessions' then 300 else 700 end as width,
+      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated,
+      row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
   ),

@@ -15,7 +15,8 @@ begin
       where v_text ~ ('(?<![a-zа-я-])(' || names || ')(?![a-z])')
       union all
       select daterange(day, day + case when m[1] = 'weekend' then 2 else 1 end)
-      from regexp_matches(v_text, '(?<!next |every )\m((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)\M', 'g') as m,
+      from regexp_matches(
+          v_text, '(?<!next |every )\m((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)\M', 'g') as m,
         generate_series(0, 7) as back, lateral (select today - back) as days (day)
       where extract(isodow from day) = (strpos('montuewedthufrisatsun', replace(left(m[1], 3), 'wee', 'sat')) + 2) / 3
         and (back > 0 or v_text !~ '\mlast\M')
@@ -27,7 +28,8 @@ begin
       union all
       -- "Three weeks ago" is about then; "the past three weeks" reaches to today.
       select case
-        when m[4] is not null then daterange((today - step * n - step / 2)::date + 1, (today - step * n + step / 2)::date + 1)
+        when m[4] is not null
+          then daterange((today - step * n - step / 2)::date + 1, (today - step * n + step / 2)::date + 1)
         else daterange((today - step * n)::date, today + 1) end
       from regexp_matches(v_text,
           '\m(past |the last |last (?=\S+ \S+s\M))?(?:([0-9]{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|few|couple)(?: of)? )?'

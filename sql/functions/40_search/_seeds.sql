@@ -36,7 +36,8 @@ begin
     if not v_checked then
       return v_seeds;
     end if;
-    v_seeds := array(select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
+    v_seeds := array(
+      select s from unnest(v_seeds) as s, lateral (select from anchor._admitted(s.address, f)) as a limit most * 2);
     if cardinality(v_seeds) < most and cardinality(v_found) = v_fetched
       and corpora = '{sessions}' and f.documents is null and anchor._caller() ?| '{visibleSessions,onlyAgent}'
     then

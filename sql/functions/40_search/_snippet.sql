@@ -1,6 +1,7 @@
 -- The part of a long text that shows the most of a query, in about `width` characters of the given passage.
-create or replace function anchor._snippet(content text, start integer, length integer, width integer, terms text[], weights float8[])
-returns text
+create or replace function anchor._snippet(
+  content text, start integer, length integer, width integer, terms text[], weights float8[]
+) returns text
 language plpgsql immutable as $$
 declare
   v_passage text collate "C" := substr(content, start, length);
@@ -9,17 +10,20 @@ declare
   v_text text collate "C";
 begin
   if length > width then
-    v_plain := lower(case when octet_length(v_passage) > length then anchor._fold_letters(v_passage) else v_passage end collate "C");
+    v_plain := lower(
+      case when octet_length(v_passage) > length then anchor._fold_letters(v_passage) else v_passage end collate "C");
     with stems as materialized (
       -- A stem's last letter is often not the word's: happi, happy.
-      select left(t.term, greatest(length(t.term) - 1, 4)) as stem, t.weight from unnest(terms[:12], weights[:12]) as t (term, weight)
+      select left(t.term, greatest(length(t.term) - 1, 4)) as stem, t.weight
+      from unnest(terms[:12], weights[:12]) as t (term, weight)
       where strpos(v_plain, left(t.term, greatest(length(t.term) - 1, 4))) > 0
     )
     select coalesce(min(best.place), 1) into v_from
     from (
       select place
       from (select 1 union all select greatest(strpos(v_plain, stem) - width / 4, 1) from stems) as places (place)
-      order by (select sum(weight) from stems where strpos(substr(v_plain, place, width - 30), stem) > 0) desc nulls last, place
+      order by (select sum(weight) from stems where strpos(substr(v_plain, place, width - 30), stem) > 0)
+        desc nulls last, place
       limit 1) as best;
     v_from := least(v_from * length / greatest(length(v_plain), 1), length - width + 1);
     -- Cuts fall between words, where the script has spaces.

@@ -1,5 +1,5 @@
 -- Every number that tunes ranking. Words count for less when meaning counts too.
--- To try others: set anchor.weights = '{"session": 0}'.
+-- docs/search.md explains each. To try others: set anchor.weights = '{"session": 0}'.
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{

@@ -19,11 +19,13 @@ begin
     when corpus in ('sessions', 'daily', 'wiki') then array[corpus]
   end;
   if v_filters.corpora is null then
-    perform anchor._refuse('invalid_input', format('%L is not a corpus', corpus), 'Use memory, sessions, daily, wiki or all.');
+    perform anchor._refuse('invalid_input', format('%L is not a corpus', corpus),
+      'Use memory, sessions, daily, wiki or all.');
   elsif (query ~ '\S') is not true then
     perform anchor._refuse('invalid_input', 'the query is empty', 'Give words to search for.');
   elsif length(query) > 10000 then
-    perform anchor._refuse('too_large', format('the query has %s characters; the limit is 10000', length(query)), 'Shorten it.');
+    perform anchor._refuse('too_large', format('the query has %s characters; the limit is 10000', length(query)),
+      'Shorten it.');
   elsif (max_results between 1 and 100) is not true then
     perform anchor._refuse('invalid_input', format('max_results is %s', max_results), 'Use 1 to 100.');
   elsif min_score not between 0 and 1 then
