@@ -1,5 +1,6 @@
 """`python -m bench`: run parts of the benchmark, and print each figure beside its target."""
 
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -74,6 +75,7 @@ def main(
         raise click.BadParameter(f"{data} holds no .json file.", param_hint="--data")
     with ExitStack() as stack:
         folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        _isolate(folder)
         database = stack.enter_context(PrivateDatabase(folder))
         stack.callback(database.stop)
         database.upgrade()
@@ -86,6 +88,13 @@ def main(
                 click.echo(report.line(figure))
                 figures.append(figure)
             report.write(part, figures, out)
+
+
+def _isolate(folder: Path) -> None:
+    """The user's own settings could name a paid model or a server, and their spool is not ours."""
+    for name in [name for name in os.environ if name.startswith("ANCHOR_") and name != "ANCHOR_POSTGRES_BIN"]:
+        del os.environ[name]
+    os.environ.update(ANCHOR_HOME=str(folder), OPENCLAW_CONFIG_PATH=str(folder / "openclaw.json"))
 
 
 main()

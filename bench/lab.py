@@ -66,12 +66,15 @@ class Lab:
     def connect(self, workspace: str, mode: str = "keyword", *, settings: str = "") -> Memory:
         url = psycopg.conninfo.make_conninfo(self.url, options=settings)
         model = DEFAULT_MODEL if mode == "hybrid" else "off"
-        return anchor.connect(url, user=USER, workspace=workspace, time_zone="UTC", embeddings=model)
+        # Settings make for slow searches, which the outage guard would cut short.
+        return anchor.connect(
+            url, user=USER, workspace=workspace, time_zone="UTC", embeddings=model, guard=not settings
+        )
 
     def fill(self, workspace: str, messages: Iterable[Message]) -> Cost:
         def store() -> float:
             with self.connect(workspace) as memory:
-                return retain(memory, messages)
+                return retain(memory.live(), messages)
 
         return self._once(f"{workspace}.filled", store)
 

@@ -10,7 +10,7 @@ from bench.measures import Figure, Latency, first_ten, recall, time_searches
 
 # Only its speed is measured here, which does not depend on how much of a chunk its vector stands for.
 EMBEDDED_CHARACTERS = 160
-EXHAUSTIVE = '-c anchor.weights={"postings":1e9,"candidates":1e9}'
+EXHAUSTIVE = '-c anchor.weights={"postings":1e9,"probes":1e9,"candidates":1e9}'
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
