@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint format demo bench soak plugin revision seal
+.PHONY: test lint format demo bench soak generated revision seal
 
 $(READY): pyproject.toml
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
@@ -36,9 +36,10 @@ bench: $(READY)
 soak: $(READY)
 	.venv/bin/python -m tests.outage.soak
 
-# Regenerate the plugin's manifest and tool schemas after changing an operation or an option.
-plugin: $(READY)
+# The plugin's manifest, its tool schemas and the reference pages, after a change to an operation or an option.
+generated: $(READY)
 	.venv/bin/python -m anchor.openclaw.manifest
+	.venv/bin/python -m tools.reference
 
 # Freeze what changed in sql/: make revision name=add_tags
 revision: $(READY)

@@ -1,4 +1,4 @@
-"""Generates the plugin's manifest and tool schemas from the registry and the options: `make plugin`."""
+"""Generates the plugin's manifest and tool schemas from the registry and the options: `make generated`."""
 
 import json
 from collections.abc import Mapping

@@ -10,7 +10,7 @@ from anchor.openclaw.options import Options
 
 def test_generated_files_are_current():
     for path, text in manifest.files().items():
-        assert path.read_text() == text, "run `make plugin`"
+        assert path.read_text() == text, "run `make generated`"
 
 
 def test_the_tools_are_few_and_short():
