@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+import click
 import pytest
 from markdown_it import MarkdownIt
 
@@ -58,7 +59,11 @@ def test_every_command_in_the_docs_exists_with_its_options():
         for word in [None, *words]:
             if word and hasattr(command, "get_command"):
                 command = command.get_command(None, word) or command
-            known |= {name for option in command.params for name in option.opts + option.secondary_opts}
+            known |= {
+                name
+                for option in command.get_params(click.Context(command))
+                for name in option.opts + option.secondary_opts
+            }
         assert command is not main, words
         assert command.name == "psql" or {w.split("=")[0] for w in words if w.startswith("--")} <= known, (
             words

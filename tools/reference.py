@@ -33,9 +33,7 @@ def _sql_page() -> Iterator[str]:
             yield f"| `anchor.{comment.object[-1].sval}` | {' '.join(comment.comment.split())} |"
     yield "\n## Functions"
     described = {
-        c.object.objname[-1].sval: c.comment
-        for c in comments
-        if c.objtype == enums.ObjectType.OBJECT_FUNCTION
+        c.object.objname[-1].sval: c.comment for c in comments if isinstance(c.object, ast.ObjectWithArgs)
     }
     for name in sorted(name for name in described if not name.startswith("_")):
         yield f"\n### {name}\n\n```text\n{_signature(functions[name])}\n\n{described[name]}\n```"
@@ -45,7 +43,7 @@ def _signature(function: Any) -> str:
     parameters = function.parameters or ()
     given = ", ".join(RawStream()(p) for p in parameters if p.mode not in _RESULT_MODES)
     columns = ", ".join(p.name for p in parameters if p.mode in _RESULT_MODES)
-    result = columns or RawStream()(function.returnType)
+    result = "a procedure, for call" if function.is_procedure else columns or RawStream()(function.returnType)
     return f"anchor.{function.funcname[-1].sval}({given})\n  -> {result}"
 
 
