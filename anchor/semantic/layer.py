@@ -89,7 +89,7 @@ class Semantic:
                 "detail": "Search by meaning needs pgvector 0.8: create extension vector;",
             }
         if at_hand := self._model.embedder.is_at_hand():
-            self._model.embed_query("Is it working?")
+            self._model.try_out()
             facts = self._facts(workspace, fresh=True)  # The dimensions may only now be known.
         if problem := self._model.problem or facts.problem:
             return status | {"state": "failing", "detail": problem}

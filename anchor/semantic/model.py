@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -96,6 +97,13 @@ class Model:
         except AnchorError:
             return None
 
+    def try_out(self) -> None:
+        """Sets `problem`, if there is one. A slow machine gets more time to load it than a search gives."""
+        with suppress(AnchorError):
+            if not self.problem:
+                self._wait(self.start(), 5 * QUERY_SECONDS)
+        self.embed_query(_UNRELATED[0])
+
     def close(self) -> None:
         """Release whoever waits."""
         with self._lock:
@@ -112,6 +120,7 @@ class Model:
     def _find_centre(self) -> int:
         vectors = self._unit_vectors(_UNRELATED)
         self._centre = [sum(column) / len(vectors) for column in zip(*vectors, strict=True)]
+        self._rest_until = 0.0  # A search may have given up on a start that was only slow.
         self._check_again()
         return len(self._centre)
 
