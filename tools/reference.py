@@ -10,7 +10,7 @@ from anchor.operations import OPERATIONS
 from tools.sources import ROOT, read_sources
 
 _NOTICE = "<!-- Written by `make generated`. -->"
-_RESULT_MODES = (enums.FunctionParameterMode.FUNC_PARAM_OUT, enums.FunctionParameterMode.FUNC_PARAM_TABLE)
+_RESULT_MODES = ("o", "t")  # out and table; "b" is inout
 
 
 def pages() -> dict[str, str]:
@@ -42,8 +42,8 @@ def _sql_page() -> Iterator[str]:
 def _signature(function: Any) -> str:
     parameters = function.parameters or ()
     given = ", ".join(RawStream()(p) for p in parameters if p.mode not in _RESULT_MODES)
-    columns = ", ".join(p.name for p in parameters if p.mode in _RESULT_MODES)
-    result = "a procedure, for call" if function.is_procedure else columns or RawStream()(function.returnType)
+    columns = ", ".join(p.name for p in parameters if p.mode in (*_RESULT_MODES, "b"))
+    result = columns or RawStream()(function.returnType)
     return f"anchor.{function.funcname[-1].sval}({given})\n  -> {result}"
 
 
