@@ -1,0 +1,1 @@
+"""Pages on which people see and correct what their agent believes."""
