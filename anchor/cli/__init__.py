@@ -41,6 +41,7 @@ _COMMANDS = {
     "relink": "operating:relink",
     "call": "operating:call",
     "serve": "serving:serve",
+    "console": "serving:console",
     "mcp": "serving:mcp",
     "key": "keys:key",
     "setup": "setup:setup",

@@ -49,5 +49,7 @@ async def read_form(request: Request) -> dict[str, str]:
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_FORM_BYTES:
-            raise AnchorError("too_large", f"A form holds at most {MAX_FORM_BYTES:,} bytes. Shorten the text.")
+            raise AnchorError(
+                "too_large", f"A form holds at most {MAX_FORM_BYTES:,} bytes. Shorten the text."
+            )
     return {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}

@@ -102,7 +102,8 @@ def article(visit: Visit) -> Json:
 @page
 def graph(visit: Visit) -> Json:
     found = visit.call("graph_get", entity=visit["entity"].strip(), limit=PAGE_SIZE)
-    return {"picture": lay_out(found["nodes"], found["edges"], visit["entity"].strip()), **found}
+    picture = lay_out(found["nodes"], found["edges"], visit["entity"].strip())
+    return {"picture": picture, "names": {node["id"]: node["name"] for node in found["nodes"]}, **found}
 
 
 @page

@@ -1,4 +1,4 @@
-"""Templates and their filters. Stored text becomes markup only here, and only through `escape` or Markdown."""
+"""Templates and their filters. Stored text becomes markup only here, and never without escaping."""
 
 import re
 from datetime import datetime

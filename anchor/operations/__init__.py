@@ -2,6 +2,7 @@
 
 from anchor.errors import AnchorError
 from anchor.operations import (
+    browsing,
     capture,
     forgetting,
     graph,
@@ -36,6 +37,7 @@ OPERATIONS: dict[str, Operation[Output]] = {
         keys,
         wiki,
         workspace,
+        browsing,
     )
     for operation in vars(module).values()
     if isinstance(operation, Operation)

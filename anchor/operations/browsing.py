@@ -117,8 +117,12 @@ AROUND = Operation(
 FORGOTTEN = Operation(
     "forgotten_list", "What can be restored.", PageInput, Forgettings, "read", rows="forgotten"
 )
-AUDIT = Operation("memory_audit", "Who changed an entry, and when.", LookupInput, Changes, "read", rows="changes")
-ACTIVITY = Operation("activity_list", "Captures and recalls by day.", ActivityInput, Days, "read", rows="days")
+AUDIT = Operation(
+    "memory_audit", "Who changed an entry, and when.", LookupInput, Changes, "read", rows="changes"
+)
+ACTIVITY = Operation(
+    "activity_list", "Captures and recalls by day.", ActivityInput, Days, "read", rows="days"
+)
 WORKSPACES = Operation(
     "workspace_list", "The user's workspaces.", Nothing, Workspaces, "read", rows="workspaces"
 )

@@ -1,6 +1,6 @@
 """The ASGI application. It keeps nothing that another server would need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from anchor.console.app import Console
+from anchor.console.entrances import KeyEntrance
 from anchor.database import REVISION
 from anchor.errors import AnchorError
 from anchor.memory import Memory
@@ -24,7 +26,9 @@ from anchor.server.openapi import describe
 from anchor.server.wire import Door, caller_of, refuse, request_id_of, respond
 
 
-def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starlette:
+def create_app(
+    memory: Memory, *, rate_limit: str, max_body_bytes: int, console_hosts: Collection[str] = ()
+) -> Starlette:
     """`memory` gives the database. Each key chooses its own user and workspace."""
     door = Door(Gate(memory), rate_limit, max_body_bytes)
     mcp, registry, description = McpEndpoint(door), CollectorRegistry(), cache(describe)
@@ -66,6 +70,7 @@ def create_app(memory: Memory, *, rate_limit: str, max_body_bytes: int) -> Starl
         Route("/health", health),
         Route("/metrics", metrics),
         Route("/openapi.json", openapi),
+        *Console(KeyEntrance(door), console_hosts).routes(),
     ]
     return Starlette(
         routes=routes,

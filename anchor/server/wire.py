@@ -64,11 +64,14 @@ class Door:
         access = access or await self.blocking(self.gate.admit, secret, workspace)
         if _name(request, "Anchor-User") not in (None, access.key.user):
             raise AnchorError("forbidden", "The key belongs to another user. Leave Anchor-User out.")
+        await self.throttle(request, access)
+        return access
+
+    async def throttle(self, request: Request, access: Access) -> None:
         if not await self._limiter.hit(self._rate, access.digest):
             renewal = (await self._limiter.get_window_stats(self._rate, access.digest)).reset_time
             request.state.retry_after = int(renewal - time.time()) + 1
             raise AnchorError("rate_limited", f"A key may make {self._rate}. Try again shortly.")
-        return access
 
     async def call(self, request: Request, access: Access, name: str, arguments: Json) -> Json:
         """Run an operation with the request's caller and idempotency key."""
