@@ -12,6 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
 from bench import (
+    console,
     corpus,
     extraction,
     footprint,
@@ -43,6 +44,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,
+    "console": console.measure,
 }
 MODES = ("keyword", "hybrid")
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)

@@ -3971,7 +3971,8 @@ create or replace view anchor._records with (security_invoker) as
 select r.id, r.path, r.title, r.content, r.canonical_key, r.type, r.tags, r.importance, r.audience, r.shared,
   anchor._said_by(r.audience, r.from_owner, r.role, r.speaker, r.sender) as said_by, r.version, r.at, r.expires_at,
   case when r.head_id is not null then 'superseded' when r.expires_at <= statement_timestamp() then 'expired' else 'active' end as status,
-  coalesce(r.head_id, r.id) as head_id, r.pinned, r.derived_from is not null as derived, r.entities, r.dates, r.confirmed_at,
+  coalesce(r.head_id, r.id) as head_id, r.pinned, r.derived_from is not null as derived,
+  array_remove(r.entities, null) as entities, r.dates, r.confirmed_at,
   case when r.corpus in ('memory', 'history') then r.at else r.updated_at end as valid_from, r.expires_at as valid_until,
   r.corpus, r.document_id, r.position
 from anchor._readable as r
@@ -7188,6 +7189,148 @@ $$;
 
 comment on function anchor.sync is
 'How much background work waits, by queue. The adapter does that work first, so it gets zeros.';
+
+-- Frozen from sql/functions/92_browsing/activity_list.sql
+create or replace function anchor.activity_list(days integer default 30)
+returns table (day date, captured integer, recalls integer, injections integer)
+language sql stable set search_path = '' set jit = off as $$
+  select d.day, coalesce(a.captured, 0), a.recalls, a.injections
+  from anchor._time_zone() as zone, generate_series(least(days, 90) - 1, 0, -1) as ago,
+    lateral (select (now() at time zone zone)::date - ago) as d (day),
+    lateral (
+      select sum(a.count) filter (where a.kind = 'capture') as captured, count(*) filter (where a.kind = 'recall') as recalls,
+        count(*) filter (where a.kind = 'recall' and a.count > 0) as injections
+      from anchor.activity as a
+      where a.workspace_id = (select anchor._scope()) and a.kind = any ('{capture,recall}')
+        and a.at >= (select d.day::timestamp at time zone zone) and a.at < (select (d.day + 1)::timestamp at time zone zone)
+    ) as a
+  where (select anchor._reads_all())
+  order by d.day
+$$;
+
+comment on function anchor.activity_list is
+'For each of the last days (at most 90): the messages captured, the prompts for which memory was recalled, and those
+that were given some. Only for the owner in private.';
+
+-- Frozen from sql/functions/92_browsing/document_list.sql
+create or replace function anchor.document_list(corpus text default 'sessions', skip integer default 0, "limit" integer default 50)
+returns table (path text, id uuid, opening text, said_by text, first_at timestamptz, last_at timestamptz)
+language sql stable set search_path = '' set jit = off as $$
+  select d.path, head.id, left(head.content, 300),
+    anchor._said_by(head.audience, head.from_owner, head.role, head.speaker, head.sender), head.at,
+    (select v.at from anchor._visible as v where v.document_id = d.document_id order by v.position desc limit 1)
+  from (
+    select d.document_id, d.path from anchor.documents as d
+    where d.workspace_id = (select anchor._scope()) and starts_with(d.path, 'sessions/') = (document_list.corpus = 'sessions')
+    order by d.document_id desc
+    offset 0
+  ) as d, lateral (
+    select v.* from anchor._visible as v where v.document_id = d.document_id order by v.position limit 1
+  ) as head
+  order by d.document_id desc
+  offset skip limit least(document_list."limit", 1000)
+$$;
+
+comment on function anchor.document_list is
+'A page of the sessions or, with corpus daily, of the daily notes, the last added first. id and opening are those of the
+first entry that the caller may read.';
+
+-- Frozen from sql/functions/92_browsing/forgotten_list.sql
+create or replace function anchor.forgotten_list(skip integer default 0, "limit" integer default 50)
+returns table (id uuid, corpus text, text text, said_by text, forgotten_at timestamptz, others integer)
+language sql stable set search_path = '' set jit = off as $$
+  select r.id, r.corpus, anchor._body(r.title, r.content), anchor._said_by(r.audience, r.from_owner, r.role, r.speaker, r.sender),
+    f.at, gone.others
+  from anchor.forgettings as f, lateral (
+    select r.id, count(*) over ()::integer - 1 as others
+    from anchor._readable as r
+    where r.forgetting = f.id and r.forgotten_at is not null and r.head_id is null and r.content is not null
+    order by r.id = f.memory_id desc, r.corpus = 'memory', r.document_id, r.position
+    limit 1
+  ) as gone, lateral (select r.* from anchor._readable as r where r.id = gone.id offset 0) as r
+  where f.workspace_id = (select anchor._scope()) and (select anchor._audience()) in ('owner', f.audience)
+  order by f.at desc
+  offset skip limit least(forgotten_list."limit", 1000)
+$$;
+
+comment on function anchor.forgotten_list is
+'What the caller can restore, the last forgotten first: a row for each act of forgetting, with one entry that it removed
+and the number of others. memory_restore takes the id.';
+
+-- Frozen from sql/functions/92_browsing/memory_around.sql
+create or replace function anchor.memory_around(lookup text, before integer default 5, after integer default 5)
+returns table (id uuid, path text, corpus text, role text, said_by text, at timestamptz, text text, citation text)
+language sql stable set search_path = '' set jit = off as $$
+  select v.id, v.path, v.corpus, v.role, anchor._said_by(v.audience, v.from_owner, v.role, v.speaker, v.sender), v.at,
+    anchor._body(v.title, v.content), anchor._citation(v.path, v.first_line, v.last_line)
+  from (
+    select r.document_id, r.position from anchor._resolve(lookup) as r
+    where r.forgotten_at is null and r.corpus in ('sessions', 'daily')
+    limit 1
+  ) as named, lateral (
+    (
+      select v.* from anchor._visible as v where v.document_id = named.document_id and v.position < named.position
+      order by v.position desc limit least(before, 500)
+    ) union all (
+      select v.* from anchor._visible as v where v.document_id = named.document_id and v.position >= named.position
+      order by v.position limit least(after, 500) + 1
+    )
+  ) as v
+  order by v.position
+$$;
+
+comment on function anchor.memory_around is
+'A message, or a block of a daily note, with up to 500 of those before it and after it.';
+
+-- Frozen from sql/functions/92_browsing/memory_audit.sql
+create or replace function anchor.memory_audit(lookup text)
+returns table (at timestamptz, actor text, action text, changed text[])
+language sql stable set search_path = '' as $$
+  select a.at, a.actor, a.action, array(
+    select field from jsonb_object_keys(a.before || a.after) as field
+    where a.action = 'update' and field not in ('at', 'updated_at', 'version') and a.before -> field is distinct from a.after -> field
+    order by field
+  )
+  from anchor.audit_trail as a
+  where a.entry_id = (select coalesce(r.head_id, r.id) from anchor._resolve(lookup) as r limit 1)
+  order by a.id desc
+  limit 100
+$$;
+
+comment on function anchor.memory_audit is
+'The last 100 changes to an entry, newest first, with the names of the fields that changed. Only for the owner in private.';
+
+-- Frozen from sql/functions/92_browsing/memory_browse.sql
+create or replace function anchor.memory_browse(
+  status text default 'active', type text default null, skip integer default 0, "limit" integer default 50
+) returns setof anchor._records
+language sql stable set search_path = '' set jit = off as $$
+  select v.*
+  from (
+    select v.id, v.at, v.document_id
+    from anchor._records as v
+    where v.corpus = 'memory' and v.status = memory_browse.status and (memory_browse.type is null or v.type = memory_browse.type)
+    order by v.at desc, v.document_id desc
+    offset skip limit least(memory_browse."limit", 1000)
+  ) as page, lateral (select v.* from anchor._records as v where v.id = page.id offset 0) as v
+  order by page.at desc, page.document_id desc
+$$;
+
+comment on function anchor.memory_browse is 'A page of the active or the expired memories, the last said first.';
+
+-- Frozen from sql/functions/92_browsing/workspace_list.sql
+create or replace function anchor.workspace_list() returns table (name text, created_at timestamptz)
+language sql stable set search_path = '' as $$
+  select w.name, w.created_at
+  from anchor.workspaces as w
+  where anchor._scope() is not null and w.user_id = anchor._user()
+    and (select anchor._unscoped(anchor._audience()) = 'owner') and anchor._key_reaches(w.name)
+  order by w.name
+  limit 1000
+$$;
+
+comment on function anchor.workspace_list is
+'Up to 1,000 of the user''s workspaces, by name. Only for the owner in private, and only those that the caller''s key reaches.';
 
 -- Frozen from sql/functions/95_views/audit_trail.sql
 create or replace view anchor.audit_trail with (security_invoker) as
