@@ -32,6 +32,9 @@ from anchor.semantic.layer import Semantic
 if TYPE_CHECKING:
     from anchor.outage.servers import Servers
 
+# Such an id is never used twice, and still names its write after a purge has erased the text.
+_OWN_ID = "anchor-once-"
+
 
 @dataclass(eq=False, kw_only=True)
 class Scope(ABC):
@@ -60,10 +63,10 @@ class Scope(ABC):
         )
         if not writes or operation is workspace.SYNC:
             request_id = None
-        elif request_id:  # An id that is used again for something else must not swallow it.
+        elif not request_id:
+            request_id = None if who.key else _OWN_ID + os.urandom(16).hex()
+        elif not request_id.startswith(_OWN_ID):  # Used again for something else, it must not swallow that.
             request_id = hashlib.sha256(to_json([request_id, operation.name, arguments])).hexdigest()
-        elif not who.key:
-            request_id = os.urandom(16).hex()
         call = Call(operation.name, arguments, who, writes, request_id)
         # A server answers only from the primary: its clients have guards of their own.
         result = self.guard.send(self, call, None) if who.key else self.guard.run(self, call, live=self.live)

@@ -172,7 +172,7 @@ def resolve_options(options: Config, config: Config) -> Config:
         if section and (source := lookup(section, name, "source")):
             variable = f"${{{section[name].get('id')}}}"
             section[name] = expand(variable if source == "env" else stand_in, config)
-    return options
+    return dict(options)
 
 
 def agent_workspaces(config: Config | None = None) -> dict[str, Path]:

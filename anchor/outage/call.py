@@ -9,10 +9,12 @@ Json = dict[str, Any]
 
 _SPOOLED = frozenset({"memory_store", "memory_log", "memory_forget", "retain"})
 _CACHED = frozenset({"memory_search", "memory_recall", "memory_get", "memory_snapshot", "recall_context"})
-_ADDING = frozenset(
-    {"file_stamps", "memory_store", "memory_log", "retain", "import_blocks", "sync", "key_create"}
-)
 _QUICK = _SPOOLED | _CACHED | {"capture_cursors", "file_stamps"}
+_UNBOUNDED = frozenset({"sync", "rebuild", "relink_workspace"})
+_ADDING = frozenset({
+    "memory_store", "memory_log", "retain", "import_blocks", "file_stamps", "mark_restored", "sync",
+    "key_create", "key_list", "wiki_write", "wiki_topic", "graph_link", "insight_accept", "insight_dismiss",
+})  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Call:
     def seconds(self, usual: float) -> float | None:
         """How long to wait for its answer. Work that has no bound, such as a rebuild, has no deadline."""
         if self.name not in _QUICK:
-            return None if self.writes else usual * 6
+            return None if self.name in _UNBOUNDED else usual * 6
         if self.name == "memory_forget" and "lookup" not in self.arguments:
             return usual * 6
         messages = self.arguments.get("messages", ())

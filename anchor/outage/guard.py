@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter, defaultdict
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -116,21 +117,27 @@ class Guard:
                 raise
 
     def _drain(self, to: Destination, until: float | None = None) -> None:
-        """Processes need no lock: each sends only the first write, and its receipt lets one of them in."""
+        """Processes need no lock: each sends the writes in order, and a receipt lets each write in once."""
         behind = AnchorError("unavailable", "Earlier writes are still queued. Run `anchor sync`.")
         lock = self._draining[to.queue]
         is_down = any(breaker.is_open for breaker in self._breakers)
         if not lock.acquire(timeout=-1 if until is None else 0 if is_down else _CATCH_UP_SECONDS):
             raise behind
-        try:
-            while first := self.spool.first(to.queue):
-                if self._heartbeat.closed.is_set() or (until and time.monotonic() > until):
-                    raise behind
-                self._replay(to, *first, self.seconds if until else max(self.seconds, _REPLAY_SECONDS))
-        finally:
-            lock.release()
+        seconds, done = self.seconds if until else max(self.seconds, _REPLAY_SECONDS), list[int]()
+        with ExitStack() as stack:
+            stack.callback(lock.release)
+            stack.callback(self.spool.remove, done)
+            while writes := self.spool.first(to.queue):
+                for number, call in writes:
+                    if self._heartbeat.closed.is_set() or (until and time.monotonic() > until):
+                        raise behind
+                    if self._replay(to, number, call, seconds):
+                        done.append(number)
+                self.spool.remove(done)
+                done.clear()
 
-    def _replay(self, to: Destination, number: int, call: Call, seconds: float, tries: int = 3) -> None:
+    def _replay(self, to: Destination, number: int, call: Call, seconds: float, tries: int = 3) -> bool:
+        """Returns whether the write is done with, and not set aside."""
         try:
             self.send(to, call, call.seconds(seconds), number)
         except AnchorError as error:
@@ -138,10 +145,11 @@ class Guard:
                 return self._replay(to, number, call, seconds, tries - 1)
             if error.code in _REFUSALS:
                 log.warning("A queued %s was refused and is set aside. %s", call.name, error)
-                return self.spool.set_aside(number, error.message)
+                self.spool.set_aside(number, error.message)
+                return False
             if error.code != "forgotten":
                 raise
-        self.spool.remove(number)
+        return True
 
     def _stand_in(self, to: Destination, call: Call, said: datetime, error: AnchorError) -> Json | None:
         if call.is_spooled:

@@ -90,11 +90,13 @@ class Spool:
                 (*queue, call.name, call.request_id, call.caller.model_dump_json(), arguments.decode()),
             )
 
-    def first(self, queue: Queue) -> tuple[int, Call] | None:
-        return next(iter(self._calls(f"{_WAITING} order by id limit 1", *queue)), None)
+    def first(self, queue: Queue) -> list[tuple[int, Call]]:
+        """Several, since taking them out again costs a flush to the disk."""
+        return self._calls(f"{_WAITING} order by id limit 32", *queue)
 
-    def remove(self, number: int) -> None:
-        self._rows("delete from writes where id = ?", number)
+    def remove(self, numbers: list[int]) -> None:
+        if numbers:
+            self._rows(f"delete from writes where id in ({', '.join('?' * len(numbers))})", *numbers)
 
     def set_aside(self, number: int, refusal: str) -> None:
         self._rows("update writes set refusal = ? where id = ?", refusal, number)

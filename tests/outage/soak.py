@@ -120,6 +120,7 @@ class Soak:
             env=self.environment | variables,
             cwd=ROOT,
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL if "server" in name else None,  # A server logs each refused call.
         )
 
     def kill(self, name):
