@@ -528,6 +528,9 @@ create index entries_by_lane on anchor.entries
   where corpus = 'memory' and forgotten_at is null
     and anchor._lane(type, lane, pinned, canonical_key, from_owner, derived_from, title) is not null;
 
+create index entries_for_guests on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)
+  where corpus = 'memory' and forgotten_at is null and (shared or audience <> 'owner');
+
 create table anchor.edges (
   workspace_id uuid not null,
   user_id uuid not null,
@@ -6211,7 +6214,7 @@ $$;
 -- The arc of the previous session, if this one has only just begun. After /new a session keeps its id, and nothing marks
 -- where the previous one began, so its last day stands for it.
 create or replace function anchor._opening_arc(live_path text, live_since timestamptz) returns setof anchor._own_memories
-language plpgsql stable set enable_seqscan = off set enable_bitmapscan = off as $$
+language plpgsql stable set enable_sort = off as $$
 declare
   v_live integer := anchor._document_at(live_path);
   v_last anchor._visible;
@@ -6255,7 +6258,7 @@ $$;
 -- important first, and what did not fit into its lane competes there. A section's first line carries its heading.
 create or replace function anchor._snapshot_lines(max_chars integer)
 returns table (id uuid, lane text, line text, whole boolean)
-language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_sort = off set jit = off as $$
 declare
   v_room integer := max_chars - 120;  -- the title and the closing note
   v_budget integer;
@@ -6286,7 +6289,7 @@ begin
 
   lane := null;
   v_heading := case when v_shown = '{}' then E'\n' else E'\n## Other memories\n' end;
-  for v_memory in select * from anchor._own_memories as m order by m.importance desc, m.updated_at desc, m.document_id loop
+  for v_memory in select * from anchor._top_memories() loop
     continue when v_memory.id = any (v_shown);
     v_made := anchor._snapshot_line(v_memory, least(1000, max_chars / 2));
     id := v_memory.id;
@@ -6298,6 +6301,23 @@ begin
     return next;
   end loop;
 end
+$$;
+
+-- Frozen from sql/functions/75_lanes/_top_memories.sql
+-- The caller's own memories, most important first. One who cannot read the owner's private ones does not scan them.
+create or replace function anchor._top_memories() returns setof anchor._own_memories
+language sql stable as $$
+  (
+    select m.* from anchor._own_memories as m
+    where 'owner' = any (anchor._audiences())
+    order by m.importance desc, m.updated_at desc, m.document_id
+  )
+  union all
+  (
+    select m.* from anchor._own_memories as m
+    where 'owner' <> all (anchor._audiences()) and (m.shared or m.audience <> 'owner')
+    order by m.importance desc, m.updated_at desc, m.document_id
+  )
 $$;
 
 -- Frozen from sql/functions/75_lanes/lane_list.sql
@@ -6341,7 +6361,7 @@ comment on function anchor.lane_set is
 create or replace function anchor.memory_snapshot(
   max_chars integer default 8000, out text text, out shown integer, out omitted integer
 )
-language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable set search_path = '' set enable_sort = off set jit = off as $$
 declare
   v_most_counted constant integer := 1000;
 begin
@@ -6351,12 +6371,7 @@ begin
   select count(*), E'# Memory\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
   from anchor._snapshot_lines(max_chars) as s;
 
-  select count(*) into omitted
-  from (
-    select from anchor._own_memories as m
-    order by m.importance desc, m.updated_at desc, m.document_id
-    offset shown limit v_most_counted
-  ) as rest;
+  select count(*) into omitted from (select from anchor._top_memories() offset shown limit v_most_counted) as rest;
   text := coalesce(text, '') || case when omitted > 0 then format(
     E'\n%s%s more memories are not shown (omitted to fit); memory_search finds them.\n',
     case when omitted = v_most_counted then 'At least ' end, omitted
@@ -6442,7 +6457,7 @@ begin
   insert into anchor.edges
   select new.workspace_id, new.user_id, new.id, lower(ends.source), s.relation, lower(ends.target), ends.source, ends.target
   from (
-    select new.entities[1], split_part(new.canonical_key, ':', 2), new.entities[2]
+    select nullif(new.entities[1], 'me'), split_part(new.canonical_key, ':', 2), new.entities[2]
     where starts_with(new.canonical_key, 'edge:') and cardinality(new.entities) = 2 and new.derived_from is null
     union all
     select * from anchor._stated_edges(new.content)
@@ -6460,7 +6475,8 @@ $$;
 create or replace trigger edges_inserted after insert on anchor.entries
 for each row when (
   new.corpus = 'memory' and octet_length(new.content) <= 4000 and (
-    new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
+    starts_with(new.canonical_key, 'edge:')
+    or new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
   )
 ) execute function anchor._keep_edges();
 
@@ -6539,6 +6555,7 @@ language plpgsql stable as $$
 declare
   v_names text[];
   v_via integer[];
+  v_leads uuid[];
 begin
   if f.as_of is null and current_setting('anchor.graph', true) is distinct from 'off'
     and exists (select from anchor.edges as e where e.workspace_id = anchor._workspace())
@@ -6551,6 +6568,10 @@ begin
     return;
   end if;
 
+  v_leads := array(
+    select unnest(array[e.id, e.derived_from]) from anchor.entries as e
+    where e.workspace_id = anchor._workspace() and e.document_id = any (v_via)
+  );
   -- "Mira Lund" is mostly called Mira, but "Dr. Lund" is not called Dr.
   v_names := array(select coalesce(substring(name from '^(?!North|South|East|West)(\w{4,}) \S+$'), name) from unnest(v_names) as name);
   f.documents := array(
@@ -6566,14 +6587,11 @@ begin
   );
   return query
   with found as materialized (
-    select h.*, b.id is not null as leads
+    select h.*, coalesce(h.id = any (v_leads), false) as leads
     from anchor._rank(
       anchor._parse_query(rtrim(query, ' .?!') || ' of ' || array_to_string(v_names, ' '), f.corpora, w), f, w, 16, embedding, false
     ) as h
-    left join lateral (
-      select b.id from anchor.entries as b where b.workspace_id = anchor._workspace() and b.id = h.id and b.document_id = any (v_via) offset 0
-    ) as b on true
-    where b.id is not null or exists (
+    where h.id = any (v_leads) or exists (
       select from unnest(v_names) as name where lower(h.snippet) ~ ('(?<!\w)' || regexp_replace(lower(name), '\W', '.', 'g') || '(?!\w)')
     )
   ),
@@ -6581,18 +6599,19 @@ begin
     select jsonb_populate_record(null::anchor.hit, to_jsonb(h) || jsonb_build_object(
       'score', s.score, 'signals', case when hits[1].signals is not null then jsonb_build_object('graph', s.score) end
     )) as hit
-    from found as h, round((0.9 * coalesce(hits[1].score, 0.5) * h.score / greatest(
-      h.score, (select max(o.score) from found as o where not o.leads), 0.0001))::numeric, 4) as s (score)
-    where h.leads or h.id in (select o.id from found as o where not o.leads limit greatest(most / 2, 1))
-  )
-  select (best.hit).*
-  from (
-    select distinct on ((a.hit).id) a.hit, a.place
+    from (select o.*, row_number() over (partition by o.leads order by o.score desc, o.at desc) as place from found as o) as h,
+      round((coalesce(hits[1].score, 0.5) * 0.95 ^ h.place)::numeric, 4) as s (score)
+    where h.place <= most / case when h.leads then 3 else 2 end
+  ),
+  merged as (
+    select distinct on ((a.hit).id) a.hit, a.place, bool_or(a.place is null) over (partition by (a.hit).id) as is_added
     from (select hits[n], n from generate_subscripts(hits, 1) as n union all select d.hit, null from added as d) as a (hit, place)
     order by (a.hit).id, (a.hit).score desc
-  ) as best
-  order by (best.hit).score desc, best.place, (best.hit).at desc
-  limit most;
+  )
+  -- Many equally good direct hits must not push them out.
+  select (kept.hit).*
+  from (select m.* from merged as m order by m.place is distinct from 1, m.is_added desc, (m.hit).score desc, m.place limit most) as kept
+  order by (kept.hit).score desc, kept.place, (kept.hit).at desc;
 end
 $$;
 
@@ -6686,7 +6705,7 @@ begin
     )))::text, 13)),
     'fact'
   ) as s;
-  update anchor.entries as e set entities = array[v_subject, v_object] where e.workspace_id = anchor._scope() and e.id = id;
+  update anchor.entries as e set entities = array[coalesce(v_subject, 'me'), v_object] where e.workspace_id = anchor._scope() and e.id = id;
 end
 $$;
 
@@ -6711,11 +6730,13 @@ $$;
 -- Frozen from sql/functions/77_insights/_findings.sql
 -- What is worth a look among the caller's own memories, or among some of them. Of a pair, newer is the later one.
 create or replace function anchor._findings(among uuid[]) returns table (kind text, older uuid, newer uuid, day date)
-language plpgsql stable set work_mem = '64MB' as $$
+language plpgsql stable set work_mem = '64MB' set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 declare
   v_today date := anchor._now() at time zone anchor._time_zone();
   v_fresh timestamptz := anchor._fresh_since();
   -- Reading dates is slow, so only a text that may name one of the next days is read.
+  v_hints text[] := '{%/%,%._.%,%.__.%}'::text[]
+    || array[to_char(v_today, '%mon%'), to_char(v_today + 7, '%mon%'), to_char(v_today, '%-MM-%'), to_char(v_today + 7, '%-MM-%')];
   v_soon text := (
     select string_agg(format('%1$s\w*\.? %2$s(?!\d)|\m%2$s(\w\w)? (of )?%1$s|-%3$s|\m0?%2$s[./]\d|/0?%2$s/',
       to_char(d, 'mon'), to_char(d, 'FMDD'), to_char(d, 'MM-DD')), '|')
@@ -6724,13 +6745,13 @@ declare
 begin
   return query
   with own as materialized (
-    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender
+    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender, m.source
     from (
       select m.* from anchor._own_memories as m where among is null
       union all
       select m.* from unnest(among) as wanted (id), lateral (select m.* from anchor._own_memories as m where m.id = wanted.id offset 0) as m
     ) as m
-    where m.audience = anchor._audience() and octet_length(m.content) <= 500
+    where m.audience = (select anchor._audience()) and octet_length(m.content) <= 500
   ),
   claims as (
     select concat(o.sender, E'\n', o.title, E'\n', anchor._gist(o.content)) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
@@ -6768,20 +6789,23 @@ begin
     ) offset 0
   ) as d (day)
   where o.type <> 'episode' and d.day is not null and (
-    o.dates <> '{}' or lower(o.content collate "C") ~ v_soon or o.at > v_fresh and o.content collate "C" ~* 'tomorrow|[nsri]day|esday'
+    o.dates <> '{}' or lower(o.content collate "C") like any (v_hints) and lower(o.content collate "C") ~ v_soon
+    -- An imported "tomorrow" was written on an unknown day.
+    or o.at > v_fresh and o.source is null and o.content like any ('{%day%,%morrow%}')
+      and o.content collate "C" ~* 'tomorrow|(by|before|on|next|this) [a-z]+day\M'
   );
 end
 $$;
 
 -- Frozen from sql/functions/77_insights/_gist.sql
--- A short statement without its negation and the words that two tellings of it differ in.
+-- A short statement without its negation and the words that two tellings of it differ in. Each word gets spaces of its
+-- own, since a lookahead would take several times as long.
 create or replace function anchor._gist(statement text) returns text
 language sql immutable parallel safe as $$
-  select btrim(regexp_replace(
-    ' ' || lower(statement collate "C") || ' ',
-    ' (?:i|i[''’]m|my|user(?:[''’]s)?|the|an?|am|is|really|also|still|now|do|does|(?:do|does|is)n[''’]t|not|never|no longer|any ?more)[,.!]?(?= )'
-    '|s?[,.!]+(?= )|s(?= )', '', 'g'
-  ))
+  select replace(regexp_replace(
+    ' ' || replace(replace(replace(rtrim(lower(statement collate "C"), '.! '), '’', ''''), ', ', ' '), ' ', '  ') || ' ',
+    ' (?:i|i''m|my|user|user''s|the|an?|am|is|really|also|still|now|do|does|(?:do|does|is)n''t|not|never|no  longer|any *more) ', '', 'g'
+  ), 's ', ' ')
 $$;
 
 -- Frozen from sql/functions/77_insights/_insights.sql
@@ -6850,8 +6874,11 @@ begin
     where m.id = v_first::uuid and coalesce(m.in_lane, '') in ('', 'working');
     return;
   elsif kind = 'duplicate' then
-    -- The one that stays must not rank lower than the one that goes.
-    perform anchor.memory_edit(b.id::text, importance => greatest(a.importance, b.importance), pinned => a.pinned or b.pinned)
+    -- The one that stays must do all that the one that goes did.
+    perform anchor.memory_edit(
+      b.id::text, importance => greatest(a.importance, b.importance), pinned => a.pinned or b.pinned, shared => a.shared or b.shared,
+      expires_at => case when a.expires_at > b.expires_at then a.expires_at end, permanent => a.expires_at is null
+    )
     from anchor._visible as a, anchor._visible as b
     where a.id = v_first::uuid and b.id = (v_insight.sources -> 1 ->> 'id')::uuid;
   end if;
@@ -6915,7 +6942,7 @@ begin
   v_filters.live_since := live_since;
   v_filters.live_document := (
     select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = live_path);
-  return query select * from anchor._with_graph('{}', query, v_filters, v_weights, least(most, 8), embedding);
+  return query select * from anchor._with_graph('{}', query, v_filters, v_weights, least(most, 10), embedding);
   v_weights.chatter := 0.4;
   v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
 

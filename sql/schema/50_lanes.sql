@@ -18,6 +18,9 @@ create index entries_by_lane on anchor.entries
   where corpus = 'memory' and forgotten_at is null
     and anchor._lane(type, lane, pinned, canonical_key, from_owner, derived_from, title) is not null;
 
+create index entries_for_guests on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)
+  where corpus = 'memory' and forgotten_at is null and (shared or audience <> 'owner');
+
 create table anchor.edges (
   workspace_id uuid not null,
   user_id uuid not null,

@@ -79,6 +79,7 @@ def test_chains_aliases_and_links_by_hand(memory):
         ["owner"],
     ]
     assert (len(edges(memory, "me", hops=1)), len(edges(memory, "me"))) == (1, 2)
+    assert memory.call("memory_list")["memories"][0]["content"] == "The user (sister): Mira"
     assert refusal(memory.link, "@owner", "sister", "Eve").code == "invalid_input"
 
 

@@ -220,3 +220,11 @@ def test_note_files_are_followed_across_restarts(start, tmp_path):
     assert len(plugin.found("elm")) == 1
     note.write_text("- picked ash\n")
     assert len(start().found("picked")) == 3
+
+
+def test_extra_tools_are_offered_only_when_named(start):
+    with pytest.raises(AnchorError, match="not a tool"):
+        start().ask("tool", MAIN, name="graph_get", args={})
+    assert start(extraTools=["graph_get"]).ask("tool", MAIN, name="graph_get", args={})["edges"] == []
+    with pytest.raises(AnchorError, match="extraTools"):
+        start(extraTools=["key_create"])

@@ -1,7 +1,7 @@
 -- The arc of the previous session, if this one has only just begun. After /new a session keeps its id, and nothing marks
 -- where the previous one began, so its last day stands for it.
 create or replace function anchor._opening_arc(live_path text, live_since timestamptz) returns setof anchor._own_memories
-language plpgsql stable set enable_seqscan = off set enable_bitmapscan = off as $$
+language plpgsql stable set enable_sort = off as $$
 declare
   v_live integer := anchor._document_at(live_path);
   v_last anchor._visible;

@@ -2,7 +2,7 @@
 -- important first, and what did not fit into its lane competes there. A section's first line carries its heading.
 create or replace function anchor._snapshot_lines(max_chars integer)
 returns table (id uuid, lane text, line text, whole boolean)
-language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan set enable_sort = off set jit = off as $$
 declare
   v_room integer := max_chars - 120;  -- the title and the closing note
   v_budget integer;
@@ -33,7 +33,7 @@ begin
 
   lane := null;
   v_heading := case when v_shown = '{}' then E'\n' else E'\n## Other memories\n' end;
-  for v_memory in select * from anchor._own_memories as m order by m.importance desc, m.updated_at desc, m.document_id loop
+  for v_memory in select * from anchor._top_memories() loop
     continue when v_memory.id = any (v_shown);
     v_made := anchor._snapshot_line(v_memory, least(1000, max_chars / 2));
     id := v_memory.id;

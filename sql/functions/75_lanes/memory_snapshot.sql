@@ -1,7 +1,7 @@
 create or replace function anchor.memory_snapshot(
   max_chars integer default 8000, out text text, out shown integer, out omitted integer
 )
-language plpgsql stable set search_path = '' set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+language plpgsql stable set search_path = '' set enable_sort = off set jit = off as $$
 declare
   v_most_counted constant integer := 1000;
 begin
@@ -11,12 +11,7 @@ begin
   select count(*), E'# Memory\n' || string_agg(s.line, E'\n') || E'\n' into shown, text
   from anchor._snapshot_lines(max_chars) as s;
 
-  select count(*) into omitted
-  from (
-    select from anchor._own_memories as m
-    order by m.importance desc, m.updated_at desc, m.document_id
-    offset shown limit v_most_counted
-  ) as rest;
+  select count(*) into omitted from (select from anchor._top_memories() offset shown limit v_most_counted) as rest;
   text := coalesce(text, '') || case when omitted > 0 then format(
     E'\n%s%s more memories are not shown (omitted to fit); memory_search finds them.\n',
     case when omitted = v_most_counted then 'At least ' end, omitted

@@ -13,7 +13,7 @@ begin
   insert into anchor.edges
   select new.workspace_id, new.user_id, new.id, lower(ends.source), s.relation, lower(ends.target), ends.source, ends.target
   from (
-    select new.entities[1], split_part(new.canonical_key, ':', 2), new.entities[2]
+    select nullif(new.entities[1], 'me'), split_part(new.canonical_key, ':', 2), new.entities[2]
     where starts_with(new.canonical_key, 'edge:') and cardinality(new.entities) = 2 and new.derived_from is null
     union all
     select * from anchor._stated_edges(new.content)
@@ -31,7 +31,8 @@ $$;
 create or replace trigger edges_inserted after insert on anchor.entries
 for each row when (
   new.corpus = 'memory' and octet_length(new.content) <= 4000 and (
-    new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
+    starts_with(new.canonical_key, 'edge:')
+    or new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
   )
 ) execute function anchor._keep_edges();
 

@@ -8,6 +8,7 @@ language plpgsql stable as $$
 declare
   v_names text[];
   v_via integer[];
+  v_leads uuid[];
 begin
   if f.as_of is null and current_setting('anchor.graph', true) is distinct from 'off'
     and exists (select from anchor.edges as e where e.workspace_id = anchor._workspace())
@@ -20,6 +21,10 @@ begin
     return;
   end if;
 
+  v_leads := array(
+    select unnest(array[e.id, e.derived_from]) from anchor.entries as e
+    where e.workspace_id = anchor._workspace() and e.document_id = any (v_via)
+  );
   -- "Mira Lund" is mostly called Mira, but "Dr. Lund" is not called Dr.
   v_names := array(select coalesce(substring(name from '^(?!North|South|East|West)(\w{4,}) \S+$'), name) from unnest(v_names) as name);
   f.documents := array(
@@ -35,14 +40,11 @@ begin
   );
   return query
   with found as materialized (
-    select h.*, b.id is not null as leads
+    select h.*, coalesce(h.id = any (v_leads), false) as leads
     from anchor._rank(
       anchor._parse_query(rtrim(query, ' .?!') || ' of ' || array_to_string(v_names, ' '), f.corpora, w), f, w, 16, embedding, false
     ) as h
-    left join lateral (
-      select b.id from anchor.entries as b where b.workspace_id = anchor._workspace() and b.id = h.id and b.document_id = any (v_via) offset 0
-    ) as b on true
-    where b.id is not null or exists (
+    where h.id = any (v_leads) or exists (
       select from unnest(v_names) as name where lower(h.snippet) ~ ('(?<!\w)' || regexp_replace(lower(name), '\W', '.', 'g') || '(?!\w)')
     )
   ),
@@ -50,17 +52,18 @@ begin
     select jsonb_populate_record(null::anchor.hit, to_jsonb(h) || jsonb_build_object(
       'score', s.score, 'signals', case when hits[1].signals is not null then jsonb_build_object('graph', s.score) end
     )) as hit
-    from found as h, round((0.9 * coalesce(hits[1].score, 0.5) * h.score / greatest(
-      h.score, (select max(o.score) from found as o where not o.leads), 0.0001))::numeric, 4) as s (score)
-    where h.leads or h.id in (select o.id from found as o where not o.leads limit greatest(most / 2, 1))
-  )
-  select (best.hit).*
-  from (
-    select distinct on ((a.hit).id) a.hit, a.place
+    from (select o.*, row_number() over (partition by o.leads order by o.score desc, o.at desc) as place from found as o) as h,
+      round((coalesce(hits[1].score, 0.5) * 0.95 ^ h.place)::numeric, 4) as s (score)
+    where h.place <= most / case when h.leads then 3 else 2 end
+  ),
+  merged as (
+    select distinct on ((a.hit).id) a.hit, a.place, bool_or(a.place is null) over (partition by (a.hit).id) as is_added
     from (select hits[n], n from generate_subscripts(hits, 1) as n union all select d.hit, null from added as d) as a (hit, place)
     order by (a.hit).id, (a.hit).score desc
-  ) as best
-  order by (best.hit).score desc, best.place, (best.hit).at desc
-  limit most;
+  )
+  -- Many equally good direct hits must not push them out.
+  select (kept.hit).*
+  from (select m.* from merged as m order by m.place is distinct from 1, m.is_added desc, (m.hit).score desc, m.place limit most) as kept
+  order by (kept.hit).score desc, kept.place, (kept.hit).at desc;
 end
 $$;

@@ -18,7 +18,7 @@ begin
     )))::text, 13)),
     'fact'
   ) as s;
-  update anchor.entries as e set entities = array[v_subject, v_object] where e.workspace_id = anchor._scope() and e.id = id;
+  update anchor.entries as e set entities = array[coalesce(v_subject, 'me'), v_object] where e.workspace_id = anchor._scope() and e.id = id;
 end
 $$;
 

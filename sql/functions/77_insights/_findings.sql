@@ -1,10 +1,12 @@
 -- What is worth a look among the caller's own memories, or among some of them. Of a pair, newer is the later one.
 create or replace function anchor._findings(among uuid[]) returns table (kind text, older uuid, newer uuid, day date)
-language plpgsql stable set work_mem = '64MB' as $$
+language plpgsql stable set work_mem = '64MB' set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 declare
   v_today date := anchor._now() at time zone anchor._time_zone();
   v_fresh timestamptz := anchor._fresh_since();
   -- Reading dates is slow, so only a text that may name one of the next days is read.
+  v_hints text[] := '{%/%,%._.%,%.__.%}'::text[]
+    || array[to_char(v_today, '%mon%'), to_char(v_today + 7, '%mon%'), to_char(v_today, '%-MM-%'), to_char(v_today + 7, '%-MM-%')];
   v_soon text := (
     select string_agg(format('%1$s\w*\.? %2$s(?!\d)|\m%2$s(\w\w)? (of )?%1$s|-%3$s|\m0?%2$s[./]\d|/0?%2$s/',
       to_char(d, 'mon'), to_char(d, 'FMDD'), to_char(d, 'MM-DD')), '|')
@@ -13,13 +15,13 @@ declare
 begin
   return query
   with own as materialized (
-    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender
+    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender, m.source
     from (
       select m.* from anchor._own_memories as m where among is null
       union all
       select m.* from unnest(among) as wanted (id), lateral (select m.* from anchor._own_memories as m where m.id = wanted.id offset 0) as m
     ) as m
-    where m.audience = anchor._audience() and octet_length(m.content) <= 500
+    where m.audience = (select anchor._audience()) and octet_length(m.content) <= 500
   ),
   claims as (
     select concat(o.sender, E'\n', o.title, E'\n', anchor._gist(o.content)) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
@@ -57,7 +59,10 @@ begin
     ) offset 0
   ) as d (day)
   where o.type <> 'episode' and d.day is not null and (
-    o.dates <> '{}' or lower(o.content collate "C") ~ v_soon or o.at > v_fresh and o.content collate "C" ~* 'tomorrow|[nsri]day|esday'
+    o.dates <> '{}' or lower(o.content collate "C") like any (v_hints) and lower(o.content collate "C") ~ v_soon
+    -- An imported "tomorrow" was written on an unknown day.
+    or o.at > v_fresh and o.source is null and o.content like any ('{%day%,%morrow%}')
+      and o.content collate "C" ~* 'tomorrow|(by|before|on|next|this) [a-z]+day\M'
   );
 end
 $$;

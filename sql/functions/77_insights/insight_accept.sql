@@ -10,8 +10,11 @@ begin
     where m.id = v_first::uuid and coalesce(m.in_lane, '') in ('', 'working');
     return;
   elsif kind = 'duplicate' then
-    -- The one that stays must not rank lower than the one that goes.
-    perform anchor.memory_edit(b.id::text, importance => greatest(a.importance, b.importance), pinned => a.pinned or b.pinned)
+    -- The one that stays must do all that the one that goes did.
+    perform anchor.memory_edit(
+      b.id::text, importance => greatest(a.importance, b.importance), pinned => a.pinned or b.pinned, shared => a.shared or b.shared,
+      expires_at => case when a.expires_at > b.expires_at then a.expires_at end, permanent => a.expires_at is null
+    )
     from anchor._visible as a, anchor._visible as b
     where a.id = v_first::uuid and b.id = (v_insight.sources -> 1 ->> 'id')::uuid;
   end if;

@@ -24,7 +24,7 @@ begin
   v_filters.live_since := live_since;
   v_filters.live_document := (
     select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = live_path);
-  return query select * from anchor._with_graph('{}', query, v_filters, v_weights, least(most, 8), embedding);
+  return query select * from anchor._with_graph('{}', query, v_filters, v_weights, least(most, 10), embedding);
   v_weights.chatter := 0.4;
   v_query := anchor._parse_query(query, v_filters.corpora, v_weights);
 
