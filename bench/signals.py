@@ -15,7 +15,7 @@ from bench.corpus import Question
 from bench.lab import Lab
 from bench.measures import Figure
 
-SIGNALS = "words complete phrase neighbours session speaker date role personal opening recency meaning nearby"
+SIGNALS = "words complete phrase neighbours session speaker date role personal recency meaning nearby"
 NAMES = SIGNALS.split()
 FOLDS = 5
 Numbers = NDArray[np.float64]

@@ -432,7 +432,7 @@ create type anchor._filters as (
 -- See anchor._weights().
 create type anchor._weights as (
   words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8,
-  speaker float8, date float8, role float8, personal float8, opening float8, memory float8, recency float8,
+  speaker float8, date float8, role float8, personal float8, memory float8, recency float8,
   meaning float8, nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
   postings float8, probes float8, candidates float8, leads float8
 );
@@ -2917,7 +2917,7 @@ begin
   return query
   with summed as (
     select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role
-      + s.personal + s.opening + s.memory + s.recency + s.meaning + s.nearby as sum
+      + s.personal + s.memory + s.recency + s.meaning + s.nearby as sum
     from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (
@@ -3119,7 +3119,7 @@ create or replace function anchor._signals(q anchor._query, f anchor._filters, w
 returns table (
   address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
   words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8,
-  role float8, personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
+  role float8, personal float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
   with candidates as materialized (
@@ -3175,7 +3175,6 @@ language sql stable as $$
       then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20))
         else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
-    case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
     case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
       * least(1, greatest(c.match, c.meaning * sign(w.meaning) / 4)),
     w.recency / (1 + (c.newest - date_part('epoch', c.at)) / 86400 / 90),
@@ -3315,8 +3314,8 @@ $$;
 create or replace function anchor._weights(with_meaning boolean) returns anchor._weights
 language sql stable parallel safe as $$
   select jsonb_populate_record(null::anchor._weights, '{
-    "words": 1.9, "complete": 0.8, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9, "speaker": 2.5,
-    "date": 4.8, "role": 3.0, "personal": 0.5, "opening": 0.7, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
+    "words": 1.9, "complete": 0.8, "phrase": 0.7, "question": 1.2, "earlier": 0.8, "reply": 0.7, "session": 2.9,
+    "speaker": 2.5, "date": 4.8, "role": 3.0, "personal": 0.5, "memory": 3.0, "recency": 0.1, "meaning": 0, "nearby": 0,
     "kin": 0.6, "name": 0.1, "filler": 0.2, "chatter": 1, "related": 0.28, "gate": 1,
     "postings": 3000, "probes": 6000, "candidates": 58, "leads": 0.5
   }' || case when with_meaning then '{

@@ -13,7 +13,7 @@ create type anchor._filters as (
 -- See anchor._weights().
 create type anchor._weights as (
   words float8, complete float8, phrase float8, question float8, earlier float8, reply float8, session float8,
-  speaker float8, date float8, role float8, personal float8, opening float8, memory float8, recency float8,
+  speaker float8, date float8, role float8, personal float8, memory float8, recency float8,
   meaning float8, nearby float8, kin float8, name float8, filler float8, chatter float8, related float8, gate float8,
   postings float8, probes float8, candidates float8, leads float8
 );

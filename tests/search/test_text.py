@@ -1,5 +1,7 @@
 """Any language and any identifier, mixed in one workspace, in a database whose locale knows only ASCII."""
 
+import random
+
 import psycopg
 import pytest
 
@@ -77,6 +79,32 @@ def test_huge_words_and_texts_are_indexed(memory):
     assert found(memory, word)[0].startswith("xxx")
     assert found(memory, "过敏")[0].endswith("过敏")
     assert found(memory, " ".join(f"w{n}" for n in range(1500)))
+
+
+def test_any_text_is_stored_and_searched(memory):
+    chance = random.Random(4)
+    pieces = [
+        *"%_\\'#@+.-/:?",
+        " ",
+        " ",
+        " ",
+        "may",
+        "last",
+        "weeks ago",
+        "in",
+        "0",
+        "31",
+        "999",
+        "2023",
+        "年",
+        "aB",
+    ]
+    scripts = [(0x21, 0x250), (0x300, 0x1100), (0x2000, 0x3100), (0xFB00, 0xFFF0), (0x1F300, 0x1F700)]
+    for n in range(120):
+        letters = [chr(chance.randrange(*chance.choice(scripts))) for _ in range(9)]
+        text = f"tag{n}x " + "".join(chance.choices(pieces + letters, k=chance.choice([3, 12, 60])))
+        say(memory, text, session=str(n))
+        assert found(memory, text, "sessions")[0].startswith(f"tag{n}x ")
 
 
 def test_passages_cover_a_text_exactly(database_url):

@@ -14,7 +14,7 @@ begin
   return query
   with summed as (
     select s.*, s.words + s.complete + s.phrase + s.neighbours + s.session + s.speaker + s.date + s.role
-      + s.personal + s.opening + s.memory + s.recency + s.meaning + s.nearby as sum
+      + s.personal + s.memory + s.recency + s.meaning + s.nearby as sum
     from anchor._signals(q, f, w, v_seeds) as s
   ),
   ranked as (

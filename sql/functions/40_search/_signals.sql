@@ -4,7 +4,7 @@ create or replace function anchor._signals(q anchor._query, f anchor._filters, w
 returns table (
   address bigint, start integer, length integer, at timestamptz, matches boolean, strength float8,
   words float8, complete float8, phrase float8, neighbours float8, session float8, speaker float8, date float8,
-  role float8, personal float8, opening float8, memory float8, recency float8, meaning float8, nearby float8
+  role float8, personal float8, memory float8, recency float8, meaning float8, nearby float8
 )
 language sql stable as $$
   with candidates as materialized (
@@ -60,7 +60,6 @@ language sql stable as $$
       then w.role * sqrt(least(1, c.match + c.neighbours / 2.7 + c.meaning * sign(w.meaning) / 4 + c.date / 20))
         else 0 end,
     case when c.traits & 64 > 0 or not c.is_talk then w.personal else 0 end,
-    case when (c.address >> 10) & 4194303 <= 2 or not c.is_talk then w.opening else 0 end,
     case c.corpus when 'sessions' then 0 when 'memory' then w.memory else w.memory * 0.4 end
       * least(1, greatest(c.match, c.meaning * sign(w.meaning) / 4)),
     w.recency / (1 + (c.newest - date_part('epoch', c.at)) / 86400 / 90),
