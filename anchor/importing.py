@@ -181,7 +181,7 @@ class _Importer:
         blocks = (block._asdict() for block in markdown.blocks(text, day))
         calls = (
             {"source": source, "daily": day and f"memory/{day}.md", "blocks": batch}
-            for batch in _batches(blocks, "content")
+            for batch in batches(blocks, "content")
         )
         self._send("import_blocks", calls)
 
@@ -215,7 +215,7 @@ class _Importer:
             messages = transcript.messages(
                 chain([first], events), session_key=key, owners=self._owners(), exclude=self._exclude
             )
-            calls = (call | {"messages": batch} for batch in _batches(messages, "text"))
+            calls = (call | {"messages": batch} for batch in batches(messages, "text"))
             self._send("retain", calls, lambda: None if raw.closed else advance(raw.tell()))
         if bad_lines > _LISTED_LINES:
             self._report.problems.append(f"{file}: {bad_lines - _LISTED_LINES:,} more lines are unreadable")
@@ -236,7 +236,7 @@ class _Importer:
                 self._report.add(pending.result())
 
 
-def _batches(items: Iterable[Json], text_field: str) -> Iterator[list[Json]]:
+def batches(items: Iterable[Json], text_field: str) -> Iterator[list[Json]]:
     batch: list[Json] = []
     chars = 0
     for item in items:

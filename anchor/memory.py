@@ -130,6 +130,14 @@ class Memory:
             )
         return self._scope.database
 
+    @property
+    def caller(self) -> dict[str, Any]:
+        """Who is asking, in the wire form."""
+        return {
+            "timeZone": self._scope.zone.key,
+            **({"owner": True} if self._caller is None else self._caller),
+        }
+
     def describe(self) -> str:
         """Which database or servers these are. Never holds a secret."""
         return self._scope.describe()
@@ -163,6 +171,10 @@ class Memory:
         if action:
             (guard.spool.retry if action == "retry" else guard.spool.discard)(queue)
         return guard.report(queue)
+
+    def clear_cache(self) -> None:
+        """Drop the answers kept for an outage, after a change that did not go through `call`."""
+        self._scope.guard.copies.clear()
 
     def as_caller(self, caller: CallerLike) -> "Memory":
         """The same memory as someone else sees it, such as `{"sender": "telegram:222"}`."""

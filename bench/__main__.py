@@ -25,6 +25,7 @@ from bench import (
     scale,
     server,
     signals,
+    transfer,
     writes,
 )
 from bench.lab import Lab, Sizes
@@ -41,6 +42,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "turns": writes.measure_turns,
     "extraction": extraction.measure,
     "footprint": footprint.measure,
+    "transfer": transfer.measure,
     "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,

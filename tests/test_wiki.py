@@ -164,7 +164,7 @@ def test_reading_an_article(text, title, content, tags):
 
 def test_a_folder_goes_in_and_out_unchanged(memory, tmp_path):
     files = {
-        "Home/Garden/Fig Trees.md": "---\ntags: [trees]\nshared: true\n---\n# Figs: a guide\n\n# Spring\nPrune.",
+        "Home/Garden/Fig Trees.md": "---\ntags: [trees]\nshared: true\n---\n# Figs: how\n# May\nPrune.",
         "Home/_topic.md": "---\ntitle: Our home\n---\nThe house.",
         "loose.md": "No heading",
         "wip.md": "---\ndraft: true\n---\nUnfinished",

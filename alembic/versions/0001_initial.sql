@@ -178,7 +178,7 @@ create table anchor.audit (
   after jsonb,
   primary key (workspace_id, entry_id, id)
 );
-comment on table anchor.audit is 'Append-only, written by triggers. Only a purge changes a row, to take the text out.';
+comment on table anchor.audit is 'Append-only, written by triggers. Only a purge changes a row, to take the text out, and only retention removes one.';
 
 alter table anchor.audit enable row level security, force row level security;
 create policy scope on anchor.audit
@@ -328,6 +328,20 @@ create policy scope on anchor.imported_files
 -- Frozen from sql/schema/28_wiki.sql
 -- The wiki has no table: its pages are entries of the corpora wiki, draft and topic.
 create type anchor.page_written as (id uuid, path text, status text, version integer, action text);
+
+-- Frozen from sql/schema/29_retention.sql
+create table anchor.retention (
+  workspace_id uuid primary key default anchor._workspace(),
+  user_id uuid not null default anchor._user(),
+  swept_at timestamptz not null default '-infinity',
+  transcript_days integer check (transcript_days > 0),
+  audit_days integer check (audit_days > 0)
+);
+comment on table anchor.retention is 'For how long messages and audit rows are kept. Null, or no row, is for good.';
+
+alter table anchor.retention enable row level security, force row level security;
+create policy scope on anchor.retention
+  using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
 
 -- Frozen from sql/schema/30_index.sql
 -- The passage index, kept by triggers on anchor.entries. GIN is of no use here: its operators are not leakproof,
@@ -571,6 +585,33 @@ create type anchor.insight as (id uuid, kind text, text text, action text, at ti
 -- What a memory holds of some matter: the target of an edge, or its whole text.
 create type anchor._claim as (id uuid, target text, content text);
 
+-- Frozen from sql/schema/90_dump.sql
+-- Lets the schema's owner run pg_dump --enable-row-security and get every row, where the scope alone would give none.
+-- It is declared immutable so that the planner folds it away: beside "or false" the scope still leads an index scan.
+-- A plan cannot outlive the answer, since pg_dump keeps its name for as long as it is connected.
+create or replace function anchor._is_dump() returns boolean
+language plpgsql immutable parallel safe as $$
+begin
+  if current_setting('application_name') <> 'pg_dump' or current_setting('transaction_read_only') <> 'on' then
+    return false;
+  elsif not pg_has_role((select n.nspowner from pg_catalog.pg_namespace as n where n.nspname = 'anchor'), 'usage') then
+    raise exception 'only the owner of the schema anchor can dump it'
+      using errcode = 'AN003', hint = 'To save one workspace, run: anchor export';
+  end if;
+  return true;
+end
+$$;
+
+do $$
+declare
+  v_table regclass;
+begin
+  for v_table in select c.oid from pg_catalog.pg_class as c where c.relnamespace = 'anchor'::regnamespace and c.relforcerowsecurity loop
+    execute format('create policy dump on %s for select using (anchor._is_dump())', v_table);
+  end loop;
+end
+$$;
+
 -- Frozen from sql/functions/05_basics/_body.sql
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
 create or replace function anchor._body(title text, content text) returns text
@@ -747,66 +788,6 @@ language sql volatile as $$
   end
 $$;
 
--- Frozen from sql/functions/10_scope/_merge.sql
--- Adds another workspace's rows to this one. What either had forgotten stays forgotten. Returns how many were new.
-create or replace function anchor._merge(
-  documents anchor.documents[], entries anchor.entries[], forgettings anchor.forgettings[]
-) returns integer
-language plpgsql volatile as $$
-declare
-  v_workspace uuid := anchor._workspace();
-  v_before bigint := (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null);
-  v_source record;
-  v_document anchor.documents;
-  v_entry anchor.entries;
-  v_act anchor.forgettings;
-  v_id uuid;
-begin
-  for v_source in
-    select d.path, d.agent, d.session, d.session_key, d.cursor, array_agg((
-      e.id, e.at, e.audience, e.from_owner, e.sender, e.speaker, e.role, e.message_id, e.source, e.title,
-      coalesce(e.content, '(purged)')
-    )::anchor._arrival order by e.position) as arrivals
-    from unnest(documents) as d join unnest(entries) as e on e.document_id = d.document_id
-    group by d.path, d.agent, d.session, d.session_key, d.cursor
-  loop
-    v_document := anchor._open_document(v_source.path, v_source.agent, v_source.session);
-    v_document.session_key := coalesce(v_document.session_key, v_source.session_key);
-    v_document.cursor := coalesce(v_source.cursor, v_document.cursor);
-    perform anchor._append(v_document, v_source.arrivals);
-  end loop;
-
-  for v_entry in select e.* from unnest(entries) as e where e.corpus = 'memory' order by e.document_id loop
-    select e.id into v_id from anchor.entries as e
-    where e.workspace_id = v_workspace and e.audience = v_entry.audience and e.corpus = 'memory' and v_entry.forgotten_at is null
-      and (e.canonical_key = v_entry.canonical_key and e.forgotten_at is null
-        or e.fingerprint = v_entry.fingerprint and v_entry.canonical_key is null and (e.forgotten_at is null or v_entry.source is not null));
-    if v_id is null then
-      v_entry.workspace_id := v_workspace;
-      insert into anchor.entries select (v_entry).* on conflict do nothing;
-      insert into anchor.entries
-      select (jsonb_populate_record(h, jsonb_build_object('workspace_id', v_workspace))).*
-      from unnest(entries) as h where found and h.head_id = v_entry.id;
-    elsif v_entry.canonical_key is not null and v_entry.derived_from is null then
-      update anchor.entries as e
-      set content = v_entry.content, type = v_entry.type, tags = v_entry.tags, importance = v_entry.importance,
-        expires_at = v_entry.expires_at, shared = v_entry.shared
-      where e.workspace_id = v_workspace and e.id = v_id;
-    end if;
-  end loop;
-
-  foreach v_act in array forgettings loop
-    v_act.workspace_id := v_workspace;
-    insert into anchor.forgettings select (v_act).*;
-    perform anchor._withdraw(v_act, array(select e.id from unnest(entries) as e where e.forgetting = v_act.id));
-  end loop;
-  update anchor.entries as e set forgotten_at = now()
-  where e.workspace_id = v_workspace and e.forgotten_at is null
-    and e.id = any (array(select n.id from unnest(entries) as n where n.forgotten_at is not null));
-  return (select count(*) from anchor.entries as e where e.workspace_id = v_workspace and e.head_id is null) - v_before;
-end
-$$;
-
 -- Frozen from sql/functions/10_scope/_now.sql
 -- When the caller spoke, which for a call that waited in a spool is not when it arrives.
 create or replace function anchor._now() returns timestamptz
@@ -819,6 +800,12 @@ $$;
 create or replace function anchor._reads_all() returns boolean
 language sql stable parallel safe as $$
   select anchor._audience() = 'owner'
+$$;
+
+-- Frozen from sql/functions/10_scope/_require_owner.sql
+create or replace function anchor._require_owner(act text) returns void
+language sql stable as $$
+  select anchor._refuse('forbidden', 'only the owner can ' || act, 'Call it with no caller.') where not anchor._reads_all()
 $$;
 
 -- Frozen from sql/functions/10_scope/_revision.sql
@@ -963,9 +950,9 @@ declare
   v_name text := current_setting('anchor.workspace_name', true);
   v_interim uuid := anchor._scope();
   v_previous uuid;
-  v_documents anchor.documents[];
-  v_entries anchor.entries[];
-  v_forgettings anchor.forgettings[];
+  v_batches jsonb[];
+  v_batch jsonb;
+  v_state jsonb;
 begin
   if not anchor._reads_all() then
     perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
@@ -979,15 +966,21 @@ begin
 
   -- What the agent learned between the move and now is carried over. Policies show one workspace at a time.
   perform anchor._lock_workspace(true);
-  v_documents := array(select d from anchor.documents as d where d.workspace_id = v_interim);
-  v_entries := array(select e from anchor.entries as e where e.workspace_id = v_interim);
-  v_forgettings := array(select f from anchor.forgettings as f where f.workspace_id = v_interim);
+  v_batches := array(
+    select jsonb_build_array(r.name, jsonb_agg(r.data order by r.n))
+    from anchor.export_rows() with ordinality as r (name, data, n)
+    group by r.name, r.n / 1000
+    order by min(r.n)
+  );
   perform anchor.memory_forget(everything => true, purge => true);
   update anchor.workspaces as w set name = 'merged:' || w.workspace_id where w.workspace_id = v_interim;
   update anchor.workspaces as w set name = v_name where w.workspace_id = v_previous;
 
-  perform set_config('anchor.workspace_id', v_previous::text, true), anchor._lock_workspace(true);
-  merged := anchor._merge(v_documents, v_entries, v_forgettings);
+  perform set_config('anchor.workspace_id', v_previous::text, true);
+  foreach v_batch in array v_batches loop
+    v_state := anchor.import_rows(v_batch ->> 0, v_batch -> 1, v_state);
+  end loop;
+  merged := coalesce(v_state -> 'stored', '0');
 end
 $$;
 
@@ -1792,6 +1785,14 @@ language sql stable as $$
   select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = _document_at.path
 $$;
 
+-- Frozen from sql/functions/20_entries/_entry.sql
+create or replace function anchor._entry(id uuid) returns anchor.entries
+language plpgsql stable strict set plan_cache_mode = force_generic_plan as $$
+begin
+  return (select e from anchor.entries as e where e.workspace_id = anchor._workspace() and e.id = _entry.id);
+end
+$$;
+
 -- Frozen from sql/functions/20_entries/_guard_audit.sql
 create or replace function anchor._guard_audit() returns trigger
 language plpgsql volatile as $$
@@ -1805,12 +1806,13 @@ begin
     if new is not distinct from v_redacted and (not exists (
       select from anchor.entries as e
       where e.workspace_id = old.workspace_id and e.id = old.entry_id and e.content is not null
-    ) or exists (
-      -- A purge that is under way may be of one version alone.
-      select from anchor.forgettings as f where f.workspace_id = old.workspace_id and f.at >= now() and f.purged
-    )) then
+    ) or current_setting('anchor.erasing', true) = 'on') then  -- A purge may be of one version alone.
       return new;
     end if;
+  elsif tg_op = 'DELETE' and old.at < (
+    select now() - make_interval(days => r.audit_days) from anchor.retention as r where r.workspace_id = old.workspace_id
+  ) then
+    return old;
   end if;
   perform anchor._refuse('forbidden', 'the audit trail is append-only', 'To erase a text, use memory_forget with purge.');
   return null;
@@ -3467,6 +3469,7 @@ begin
   alter table anchor.vectors enable row level security, force row level security;
   create policy scope on anchor.vectors
     using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+  create policy dump on anchor.vectors for select using (anchor._is_dump());
 exception when duplicate_table then
   null;  -- Whoever held the lock made it.
 end
@@ -5314,7 +5317,9 @@ begin
         select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.lane is not null or e.shared
           or e.importance <> 40 or head.tags <> '{}'
       )
-      and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id and v.extractor <> 'rules')
+      and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id
+        -- An expired message cannot be read again.
+        and (v.extractor <> 'rules' or (anchor._entry(v.message)).content is null))
   );
   delete from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (v_untouched);
   delete from anchor.evidence as v
@@ -5508,12 +5513,15 @@ begin
     changed := anchor._accept_all(anchor._extract(v_ids), 'rules');
     perform anchor._reconcile(v_ids);
   end if;
+  if messages < most then
+    perform anchor._sweep();
+  end if;
 end
 $$;
 
 comment on function anchor.derive is
 'Derives memories, with no model, from the next messages that wait. The adapter calls it behind each capture; in psql,
-call it until it has read fewer messages than most.';
+call it until it has read fewer messages than most. That last call also applies the retention.';
 
 -- Frozen from sql/functions/65_extraction/propose.sql
 create or replace function anchor.propose(
@@ -5710,6 +5718,7 @@ begin
 
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
+  perform set_config('anchor.erasing', 'on', true);
   update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
   where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
     a.entry_id = any (v_changed)
@@ -6137,7 +6146,7 @@ begin
     select from anchor.entries as e join anchor._articles as a on a.target = e.canonical_key and a.status = 'published' and a.id <> e.id
     where e.workspace_id = anchor._workspace() and e.id = any (v_ids) and e.corpus = 'wiki'
   ) then
-    raise unique_violation;  -- A path has one article, whatever its audience.
+    perform anchor._refuse('conflict', 'a newer article has taken its path', 'Forget the newer one first.');
   end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
   -- Extraction passes by a message that is forgotten when it arrives.
@@ -6149,6 +6158,67 @@ $$;
 
 comment on function anchor.memory_restore is
 'Undoes a forgetting, given any id or path that it removed. All that went with it comes back. A purge cannot be undone.';
+
+-- Frozen from sql/functions/72_retention/_sweep.sql
+-- Applies the retention, at most once an hour. An expired message stays as a tombstone that no forgetting made:
+-- it is not captured again, and the memories that came from it stand. Returns how many expired.
+create or replace function anchor._sweep() returns integer
+language plpgsql volatile as $$
+declare
+  v_rule anchor.retention;
+  v_ids uuid[];
+begin
+  update anchor.retention as r set swept_at = now()
+  where r.workspace_id = anchor._workspace() and r.swept_at < now() - interval '1 hour'
+  returning r.* into v_rule;
+  if not found then
+    return 0;
+  end if;
+  perform anchor._lock_workspace(false);
+  v_ids := array(
+    select e.id from anchor.entries as e
+    where e.workspace_id = v_rule.workspace_id and e.role is not null and e.content is not null
+      and coalesce((anchor._entry(e.head_id)).at, e.at) < now() - make_interval(days => v_rule.transcript_days)
+  );
+  update anchor.entries as e set forgotten_at = coalesce(e.forgotten_at, now()), content = null, speaker = null
+  where e.workspace_id = v_rule.workspace_id and e.id = any (v_ids);
+  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
+  where a.workspace_id = v_rule.workspace_id and a.entry_id = any (v_ids) and (a.before ? 'content' or a.after ? 'content');
+  delete from anchor.audit as a where a.workspace_id = v_rule.workspace_id and a.at < now() - make_interval(days => v_rule.audit_days);
+  return cardinality(v_ids);
+end
+$$;
+
+-- Frozen from sql/functions/72_retention/set_retention.sql
+create or replace function anchor.set_retention(
+  inout transcript_days integer default null, inout audit_days integer default null, out expired integer
+)
+language plpgsql volatile set search_path = '' as $$
+#variable_conflict use_variable
+begin
+  perform anchor._require_owner('set retention');
+  if least(transcript_days, audit_days) < 0 or greatest(transcript_days, audit_days) > 36500 then
+    perform anchor._refuse('invalid_input', 'the number of days is out of range', 'Use 1 to 36500, or 0 to keep for good.');
+  end if;
+  expired := 0;
+  if coalesce(transcript_days, audit_days) is not null then
+    -- Messages give up their facts before they go.
+    while (anchor.derive(5000)).messages > 0 loop end loop;
+    perform anchor._begin_write();
+    insert into anchor.retention as r (transcript_days, audit_days) values (nullif(transcript_days, 0), nullif(audit_days, 0))
+    on conflict (workspace_id) do update
+    set transcript_days = nullif(coalesce(transcript_days, r.transcript_days), 0),
+      audit_days = nullif(coalesce(audit_days, r.audit_days), 0), swept_at = '-infinity';
+    expired := anchor._sweep();
+  end if;
+  select r.transcript_days, r.audit_days into transcript_days, audit_days from anchor.retention as r where r.workspace_id = anchor._scope();
+end
+$$;
+
+comment on function anchor.set_retention is
+'Sets for how many days messages and audit rows are kept, and erases what is older, for good. 0 keeps them always, which is
+the default; a value left out stays as it is. Returns the settings, and how many messages expired.
+  select * from anchor.set_retention(transcript_days => 365);';
 
 -- Frozen from sql/functions/75_lanes/_arc.sql
 -- The decisions, goals and tasks that still hold, of a session's last 500 messages between two times. Newest first.
@@ -7118,6 +7188,420 @@ nothing is relevant. It leaves out what the model has already: this session''s m
 snapshot_chars is given, the memories in a MEMORY.md of that size. types names corpora or memory types.
 A session''s first turn also gets what the last one decided and left open.';
 
+-- Frozen from sql/functions/85_transfer/_add_entries.sql
+-- Inserts entries with all their columns. Those of a document go to its end, and keep their numbers where these are
+-- free, so that citations still hold.
+create or replace function anchor._add_entries(arrivals anchor.entries[]) returns uuid[]
+language plpgsql volatile as $$
+declare
+  v_placed anchor.entries[] := '{}';
+  v_before anchor.documents[] := '{}';
+  v_document anchor.documents;
+  v_entry anchor.entries;
+  v_shift integer;
+begin
+  foreach v_entry in array arrivals loop
+    if v_entry.document_id is null then
+      v_entry.document_id := nextval('anchor.document_ids');
+    else
+      if v_entry.document_id is distinct from v_document.document_id then
+        select d.* into v_document from anchor.documents as d where d.workspace_id = v_entry.workspace_id and d.document_id = v_entry.document_id;
+        v_before := v_before || v_document;
+      end if;
+      v_shift := greatest(v_document.line_count + 1 - v_entry.first_line, 0);
+      v_entry.position := greatest(v_entry.position, v_document.entry_count + 1);
+      v_entry.first_line := v_entry.first_line + v_shift;
+      v_entry.last_line := v_entry.last_line + v_shift;
+      v_document.entry_count := v_entry.position;
+      v_document.line_count := v_entry.last_line;
+    end if;
+    v_placed := v_placed || v_entry;
+  end loop;
+  insert into anchor.entries select * from unnest(v_placed) on conflict (workspace_id, id) do nothing;
+
+  update anchor.documents as d set entry_count = n.position, line_count = n.last_line
+  from (select e.document_id, max(e.position) as position, max(e.last_line) as last_line from unnest(v_placed) as e group by e.document_id) as n
+  where d.workspace_id = anchor._workspace() and d.document_id = n.document_id
+    and d.document_id = any (array(select b.document_id from unnest(v_before) as b));
+  perform anchor._withdraw_arrivals(b, (select min(e.at) from unnest(v_placed) as e)) from unnest(v_before) as b
+  where exists (select from anchor.forgettings as f where f.workspace_id = anchor._workspace());
+  return array(select e.id from unnest(v_placed) as e);
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_counterpart.sql
+-- The entry here that an arrival is a copy or another version of. Those above the floor came with the same import.
+create or replace function anchor._counterpart(n anchor.entries, floor integer) returns uuid
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+  v_id uuid;
+begin
+  select e.id into v_id from anchor.entries as e where e.workspace_id = n.workspace_id and e.id = n.id;
+  if found or n.document_id is not null then
+    return v_id;
+  elsif n.head_id is not null then
+    select e.id into v_id from anchor.entries as e
+    where e.workspace_id = n.workspace_id and e.head_id = n.head_id and e.fingerprint = n.fingerprint and e.at = n.at;
+  elsif n.forgotten_at is null and n.canonical_key is not null then
+    select e.id into v_id from anchor.entries as e
+    where e.workspace_id = n.workspace_id and e.canonical_key = n.canonical_key and e.forgotten_at is null
+      and (e.audience = n.audience or e.corpus = 'wiki');
+  elsif n.forgotten_at is null then
+    select e.id into v_id from anchor.entries as e
+    where e.workspace_id = n.workspace_id and e.fingerprint = n.fingerprint and e.forgotten_at is null and e.document_id + 0 < floor
+      and (e.corpus, e.audience, e.title, e.expires_at) is not distinct from (n.corpus, n.audience, n.title, n.expires_at);
+  end if;
+  return v_id;
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_forget_as_here.sql
+-- Applies this workspace's forgettings to arrivals that are older: by their reach, by the same text under another id,
+-- or through the head. Returns how many were withdrawn.
+create or replace function anchor._forget_as_here(ids uuid[]) returns integer
+language sql volatile as $$
+  with arrived as materialized (
+    select e.*, case when e.corpus = 'sessions' then e.at else e.updated_at end as written
+    from unnest(ids) as wanted (id), anchor._entry(wanted.id) as e
+    where exists (select from anchor.forgettings as f where f.workspace_id = anchor._workspace())
+  ),
+  due as (
+    select f.id as act, a.id from anchor.forgettings as f
+    join arrived as a on a.written <= f.at and (f.everything or f.sender = a.sender or a.document_id = anchor._document_at(f.path))
+    where f.workspace_id = anchor._workspace() and (f.everything or f.sender is not null or f.path is not null)
+    union
+    select twin.forgetting, a.id from arrived as a, lateral (
+      select e.forgetting from anchor.entries as e
+      where e.workspace_id = a.workspace_id and e.fingerprint = a.fingerprint and e.audience = a.audience
+        and (e.forgotten_at >= a.written or a.source is not null)  -- a file's text is older than its import
+      offset 0
+    ) as twin
+    union
+    select (anchor._entry(a.head_id)).forgetting, a.id from arrived as a where a.head_id is not null
+  )
+  select coalesce(sum(cardinality(anchor._withdraw(f, d.ids))), 0)::integer
+  from (select d.act, array_agg(d.id) as ids from due as d group by d.act) as d
+  join anchor.forgettings as f on f.workspace_id = anchor._workspace() and f.id = d.act
+$$;
+
+-- Frozen from sql/functions/85_transfer/_forget_as_there.sql
+-- Forgets the entries here whose copies arrived forgotten: by id or, for a memory that is unknown here, by its text.
+-- A message that only outlived the other side's retention may stay. Returns how many were withdrawn.
+create or replace function anchor._forget_as_there(gone anchor.entries[], floor integer) returns integer
+language plpgsql volatile set plan_cache_mode = force_generic_plan as $$
+declare
+  v_act anchor.forgettings;
+  v_ids uuid[];
+  v_count integer := 0;
+begin
+  select anchor._workspace(), 'owner' into v_act.workspace_id, v_act.audience;
+  for v_act.id, v_act.at, v_act.purged, v_ids in
+    select g.forgetting, g.forgotten_at, g.content is null, array_agg(copy.id)
+    from unnest(gone) as g, anchor._entry(g.id) as same, lateral (
+      select same.id, same.forgotten_at, same.content
+      union all
+      select e.id, e.forgotten_at, e.content from anchor.entries as e
+      where same.id is null and g.type is not null and e.workspace_id = g.workspace_id and e.fingerprint = g.fingerprint
+        and e.type is not null and e.audience = g.audience and e.updated_at <= g.forgotten_at and e.document_id + 0 < floor
+    ) as copy
+    where copy.content is not null and (copy.forgotten_at is null or g.content is null)
+      and (g.role is null or g.content is not null or g.forgetting is not null)
+    group by 1, 2, 3
+  loop
+    -- If the act was about a memory, the other facts of its messages stand.
+    v_act.memory_id := (
+      select v.memory_id from anchor.evidence as v
+      where v.workspace_id = v_act.workspace_id and v.message = any (v_ids) and (anchor._entry(v.memory_id)).forgetting = v_act.id
+      limit 1
+    );
+    v_count := v_count + cardinality(anchor._withdraw(v_act, v_ids));
+  end loop;
+  return v_count;
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_merge_audit.sql
+-- Adds the audit rows that are not here yet, without any text that has been purged here.
+create or replace function anchor._merge_audit(rows jsonb) returns void
+language sql volatile as $$
+  insert into anchor.audit (entry_id, at, action, actor, database_role, before, after)
+  select n.entry_id, n.at, n.action, n.actor, n.database_role,
+    case when purged then anchor._redacted(n.before) else n.before end, case when purged then anchor._redacted(n.after) else n.after end
+  from jsonb_populate_recordset(null::anchor.audit, rows) as n, anchor._entry(n.entry_id) as e, lateral (
+    select e.id is not null and e.content is null
+      or n.at <= (select max(f.at) from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.purged and f.everything)
+      or exists (
+        select from unnest(array[n.before, n.after]) as image, anchor._entry((image ->> 'derived_from')::uuid) as said
+        where said.content is null and said.forgetting is not null or (
+          select bool_and(twin.content is null) from anchor.entries as twin
+          where twin.workspace_id = n.workspace_id and twin.fingerprint = anchor._fingerprint(image ->> 'content')
+        )
+      )
+    offset 0
+  ) as text (purged)
+  where (
+    select true from anchor.audit as a
+    where a.workspace_id = n.workspace_id and a.entry_id = n.entry_id and a.at = n.at and a.action = n.action
+      and anchor._redacted(a.after) is not distinct from anchor._redacted(n.after)
+    limit 1
+  ) is null
+  order by n.id
+$$;
+
+-- Frozen from sql/functions/85_transfer/_merge_entries.sql
+-- An arrival has a document_id only if it belongs to a session or a note.
+create or replace function anchor._merge_entries(arrivals anchor.entries[], inout state jsonb)
+language plpgsql volatile as $$
+declare
+  v_floor integer := state -> 'floor';
+  v_new anchor.entries[] := '{}';
+  v_gone anchor.entries[] := '{}';
+  v_ids uuid[] := '{}';
+  v_renamed jsonb := '{}';
+  v_forgotten integer := 0;
+  v_arrival anchor.entries;
+  v_here anchor.entries;
+  v_id uuid;
+begin
+  foreach v_arrival in array arrivals loop
+    v_id := v_arrival.id;
+    v_arrival.head_id := coalesce((v_renamed ->> v_arrival.head_id::text)::uuid, v_arrival.head_id);
+    if v_arrival.corpus <> 'sessions' then
+      v_arrival.fingerprint := coalesce(v_arrival.fingerprint, anchor._fingerprint(v_arrival.content));
+    end if;
+    loop
+      v_here := anchor._entry(anchor._counterpart(v_arrival, v_floor));
+      -- What one side wrote after the other forgot it is an entry of its own.
+      exit when (v_arrival.document_id is null and v_arrival.fingerprint <> v_here.fingerprint
+        and (v_arrival.updated_at > v_here.forgotten_at or v_here.updated_at > v_arrival.forgotten_at)) is not true;
+      v_arrival.id := anchor._digest(concat(v_arrival.id, v_arrival.fingerprint));
+    end loop;
+    v_arrival.id := coalesce(v_here.id, v_arrival.id);
+
+    if v_here.id is null then
+      v_new := v_new || v_arrival;
+    elsif v_arrival.forgotten_at is null and v_here.forgotten_at is null and anchor._merge_text(v_here, v_arrival) then
+      v_ids := v_ids || v_here.id;
+    end if;
+    if v_arrival.forgotten_at is not null and v_arrival.document_id is not null then
+      v_gone := v_gone || v_arrival;
+    elsif v_arrival.forgotten_at is not null then
+      -- At once, since a later arrival may have taken over its key.
+      v_forgotten := v_forgotten + anchor._forget_as_there(array[v_arrival], v_floor);
+    end if;
+    v_arrival.id := coalesce(case when v_arrival.head_id is null then v_here.head_id end, v_arrival.id);
+    if v_arrival.id <> v_id then
+      v_renamed := v_renamed || jsonb_build_object(v_id, v_arrival.id);
+    end if;
+  end loop;
+
+  v_ids := anchor._add_entries(v_new) || v_ids;
+  v_forgotten := v_forgotten + anchor._forget_as_there(v_gone, v_floor) + anchor._forget_as_here(v_ids);
+  state := state || jsonb_build_object(
+    'renamed', (state -> 'renamed') || v_renamed,
+    'stored', (state -> 'stored')::integer + cardinality(v_ids),
+    'skipped', (state -> 'skipped')::integer + cardinality(arrivals) - cardinality(v_ids),
+    'forgotten', (state -> 'forgotten')::integer + v_forgotten
+  );
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_merge_evidence.sql
+-- New evidence may show that an arrival came from a message that is forgotten here, or backs a memory that is.
+create or replace function anchor._merge_evidence(rows jsonb) returns void
+language plpgsql volatile as $$
+declare
+  v_added anchor.evidence[];
+begin
+  with added as (
+    insert into anchor.evidence as v
+    select (jsonb_populate_record(n, case when gone.purged then '{"terms": null}' else '{}' end::jsonb)).*
+    from jsonb_populate_recordset(null::anchor.evidence, rows) as n, anchor._entry(n.message) as m,
+      lateral (select (anchor._entry(n.memory_id)).content is null or m.content is null and m.forgetting is not null) as gone (purged)
+    on conflict do nothing
+    returning v
+  )
+  select array_agg(a.v) into v_added from added as a;
+  perform anchor._withdraw(f, d.messages)
+  from (
+    select act, array_agg(v.message) as messages
+    from unnest(v_added) as v, unnest(array[(anchor._entry(v.message)).forgetting, (anchor._entry(v.memory_id)).forgetting]) as act
+    group by act
+  ) as d
+  join anchor.forgettings as f on f.workspace_id = anchor._workspace() and f.id = d.act;
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_merge_text.sql
+-- Of two texts of one entry the later stands, and the other is kept as history. Returns whether the arrival's stands.
+create or replace function anchor._merge_text(here anchor.entries, arrival anchor.entries) returns boolean
+language plpgsql volatile as $$
+begin
+  if here.corpus <> arrival.corpus then
+    return false;
+  elsif here.head_id is not null then
+    -- The other side may know of a version in between.
+    update anchor.entries as e set expires_at = arrival.expires_at
+    where e.workspace_id = here.workspace_id and e.id = here.id and e.expires_at > arrival.expires_at;
+    return false;
+  elsif (here.title, here.content) is not distinct from (arrival.title, arrival.content) then
+    return false;
+  elsif arrival.updated_at <= here.updated_at then
+    arrival.head_id := here.id;
+    perform anchor._keep_version(arrival, here.updated_at) where not exists (
+      select from anchor.entries as e
+      where e.workspace_id = here.workspace_id and e.head_id = here.id and (e.content = arrival.content or e.fingerprint = arrival.fingerprint)
+    );
+    return false;
+  end if;
+  update anchor.entries as e
+  set (title, content, type, tags, importance, shared, pinned, lane, at, updated_at, expires_at, confirmed_at, derived_from, entities, dates,
+      audience, from_owner, sender, speaker, source)
+    = (n.title, n.content, n.type, n.tags, n.importance, n.shared, n.pinned, n.lane, n.at, n.updated_at, n.expires_at, n.confirmed_at,
+      n.derived_from, n.entities, n.dates, n.audience, n.from_owner, n.sender, n.speaker, n.source),
+    version = greatest(n.version, e.version + 1)
+  from (select (arrival).*) as n
+  where e.workspace_id = here.workspace_id and e.id = here.id;
+  return true;
+end
+$$;
+
+-- Frozen from sql/functions/85_transfer/_tables.sql
+-- What an export does with each table. Those with no reason to stay out are exported, in the order that import_rows
+-- needs: forgettings come last, so that arrivals meet only those that this workspace had before.
+create or replace function anchor._tables() returns table (name text, left_out text)
+language sql immutable as $$
+  select unnest('{retention,documents,entries,evidence,turns,extraction,audit,activity,restored_blocks,imported_files,settled_insights,forgettings}'::text[]), null
+  union all
+  select unnest('{passages,pending_postings,vocabulary,postings,edges,vector_spaces,vector_queue,vectors}'::text[]), 'rebuilt from the entries'
+  union all
+  select unnest('{workspaces,keys,receipts}'::text[]), 'about access to this database'
+$$;
+
+-- Frozen from sql/functions/85_transfer/export_markdown.sql
+create or replace function anchor.export_markdown() returns table (file text, text text)
+language sql stable set search_path = '' set jit = off as $$
+  select anchor._require_owner('export');
+  select
+    case v.corpus
+      when 'memory' then 'memories.md'
+      when 'daily' then 'daily/' || substr(v.path, length('memory/') + 1)
+      when 'sessions' then regexp_replace(v.path, '\.jsonl$', '.md')
+      when 'wiki' then v.path
+      when 'topic' then v.canonical_key || '_topic.md'
+      else 'drafts/' || v.id || '.md'
+    end,
+    concat(
+      case
+        when v.corpus = 'sessions' then concat('### ', said.who, ', ', said.at, E'\n\n')
+        when v.corpus = 'memory' then concat('### ', anchor._one_line(coalesce(v.canonical_key, v.title, v.type)), E'\n\n')
+        when v.corpus = 'daily' then '### ' || anchor._one_line(v.title) || E'\n\n'
+        else '# ' || v.title || E'\n\n'
+      end,
+      v.content, E'\n\n',
+      case when v.corpus <> 'sessions' and (v.corpus <> 'daily' or v.audience <> 'owner') then concat('*', concat_ws(
+        ', ', said.who, said.at, v.type, case when v.shared then 'shared' end, nullif(array_to_string(v.tags, ', '), ''),
+        case when v.canonical_key is not null and v.corpus = 'memory' then v.title end
+      ), E'*\n\n') end
+    )
+  from anchor._visible as v, lateral (
+    select anchor._said_by(v.audience, v.from_owner, v.role, v.speaker, v.sender),
+      to_char(case when v.corpus in ('memory', 'sessions', 'daily') then v.at else v.updated_at end at time zone anchor._time_zone(), 'YYYY-MM-DD HH24:MI')
+  ) as said (who, at)
+  order by v.corpus, v.document_id, v.position
+$$;
+
+comment on function anchor.export_markdown is
+'What holds now, for people to read: pieces of text, each with the file that it belongs at the end of.';
+
+-- Frozen from sql/functions/85_transfer/export_rows.sql
+create or replace function anchor.export_rows() returns table ("table" text, "row" jsonb)
+language plpgsql stable set search_path = '' set timezone = 'UTC' set jit = off as $$
+begin
+  perform anchor._require_owner('export');
+  for "table" in select t.name from anchor._tables() as t where t.left_out is null loop
+    -- Document numbers belong to one database, so a path stands in for them.
+    return query execute format(
+      $query$select $1, jsonb_strip_nulls(to_jsonb(t) || %s) - '{workspace_id,user_id,document_id}'::text[]
+      from anchor.%I as t where t.workspace_id = $2 order by %s$query$,
+      case
+        when "table" in ('entries', 'extraction') then $path$jsonb_build_object('path', (
+          select d.path from anchor.documents as d where d.workspace_id = $2 and d.document_id = t.document_id
+        ))$path$
+        else $none$'{}'$none$
+      end,
+      "table",
+      case "table"
+        -- Heads before their history, and memories before the messages that were forgotten with them.
+        when 'entries' then 't.head_id is not null, t.role is not null, t.document_id, t.position'
+        when 'documents' then 't.document_id'
+        when 'audit' then 't.id'
+        else 't'
+      end
+    ) using "table", anchor._scope();
+  end loop;
+end
+$$;
+
+comment on function anchor.export_rows is
+'Everything of this workspace that cannot be rebuilt, as of one moment: history, evidence, audit, and what was forgotten
+but not purged. import_rows takes it back.';
+
+-- Frozen from sql/functions/85_transfer/import_rows.sql
+create or replace function anchor.import_rows("table" text, rows jsonb, inout state jsonb default null)
+language plpgsql volatile
+-- Statistics know nothing of the rows that this transaction has added.
+set search_path = '' set plan_cache_mode = force_custom_plan set enable_seqscan = off set jit = off as $$
+declare
+  v_workspace uuid := anchor._scope();
+begin
+  perform anchor._require_owner('import');
+  if not exists (select from anchor._tables() as t where t.name = "table" and t.left_out is null) then
+    perform anchor._refuse('invalid_input', format('an export has no table %L', "table"), 'Import a file that anchor export wrote.');
+  elsif state is null then
+    perform anchor._begin_extraction(), anchor._lock_workspace(true), anchor._begin_write();
+    -- renamed maps the id of an arrival to that of the entry which stands for it here.
+    state := jsonb_build_object(
+      'floor', nextval('anchor.document_ids'), 'renamed', '{}'::jsonb, 'stored', 0, 'skipped', 0, 'forgotten', 0,
+      'empty', not exists (select from anchor.entries as e where e.workspace_id = v_workspace)
+    );
+  end if;
+  select coalesce(jsonb_agg(r || jsonb_strip_nulls(jsonb_build_object(
+    'workspace_id', v_workspace, 'user_id', anchor._user(),
+    'document_id', case when "table" in ('entries', 'extraction') and r ? 'path' then anchor._document_at(r ->> 'path') end,
+    'head_id', state #> array['renamed', r ->> 'head_id'], 'memory_id', state #> array['renamed', r ->> 'memory_id'],
+    'entry_id', state #> array['renamed', r ->> 'entry_id']
+  ))), '[]') into rows from jsonb_array_elements(rows) as r;
+
+  if "table" = 'entries' then
+    state := anchor._merge_entries(array(select e from jsonb_populate_recordset(null::anchor.entries, rows) as e), state);
+  elsif "table" = 'evidence' then
+    perform anchor._merge_evidence(rows);
+  elsif "table" = 'audit' then
+    perform anchor._merge_audit(rows);
+  elsif "table" = 'documents' then
+    insert into anchor.documents as d (path, agent, session, session_key, cursor)
+    select n.path, n.agent, n.session, n.session_key, n.cursor from jsonb_populate_recordset(null::anchor.documents, rows) as n
+    on conflict (workspace_id, path) do update
+    set session_key = coalesce(d.session_key, excluded.session_key), cursor = coalesce(d.cursor, excluded.cursor);
+  elsif "table" = 'activity' then
+    insert into anchor.activity select n.* from jsonb_populate_recordset(null::anchor.activity, rows) as n
+    where (select true from anchor.activity as a where a.workspace_id = v_workspace and a.kind = n.kind and a.at = n.at limit 1) is null;
+  else
+    -- Another's retention must not erase what is here, and a watermark holds only in a session that came whole.
+    execute format(
+      'insert into anchor.%1$I select t.* from jsonb_populate_recordset(null::anchor.%1$I, $1) as t where %2$s on conflict do nothing',
+      "table", case "table" when 'retention' then '$2' when 'extraction' then 't.document_id > $3' else 'true' end
+    ) using rows, state -> 'empty' = 'true', (state ->> 'floor')::integer;
+  end if;
+end
+$$;
+
+comment on function anchor.import_rows is
+'Merges a JSON array of one table''s rows from export_rows into this workspace. Call it in that order and in one
+transaction, passing each result on as state. What either side has forgotten is forgotten; of two texts of one memory the
+later wins, and the other becomes history. The state counts the entries that were stored, skipped and forgotten.';
+
 -- Frozen from sql/functions/90_status/_queues.sql
 create or replace function anchor._queues() returns jsonb
 language sql stable as $$
@@ -7364,7 +7848,7 @@ select a.id, a.at, a.actor, a.database_role, a.action, a.entry_id, a.before, a.a
 from anchor.audit as a
 where a.workspace_id = (select anchor._scope()) and (select anchor._reads_all());
 
-comment on view anchor.audit_trail is 'Who changed what and when, with the row before and after. Order it by id.';
+comment on view anchor.audit_trail is 'Who changed what and when, with the row before and after. Order it by at and id.';
 
 -- Frozen from sql/functions/95_views/forgotten.sql
 create or replace view anchor.forgotten with (security_invoker) as

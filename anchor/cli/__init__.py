@@ -34,6 +34,8 @@ _COMMANDS = {
     "restore": "forgetting:restore",
     "wiki": "wiki:wiki",
     "import": "importing:import_files",
+    "export": "exporting:export",
+    "retention": "exporting:retention",
     "sync": "syncing:sync",
     "rebuild": "revising:rebuild",
     "status": "operating:status",

@@ -62,7 +62,32 @@ def stop(context: Context) -> None:
     context.show({"stopped": stopped}, lambda _: [line])
 
 
-@click.group(commands=[upgrade, stop])
+@command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def dump(context: Context, file: Path) -> None:
+    """Save every user's workspaces and keys with pg_dump.
+
+    \b
+    Example:
+      anchor db dump memory.dump
+    """
+    from anchor.transfer import dump
+
+    dump.dump(context.memory.database, file)
+    context.show({"file": str(file)}, lambda _: [f"Dumped {context.memory.describe()} to {file}."])
+
+
+@command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(context: Context, file: Path) -> None:
+    """Load a dump into a database that does not have Anchor yet."""
+    from anchor.transfer import dump
+
+    dump.restore(context.memory.database, file)
+    context.show({"file": str(file)}, lambda _: [f"Restored {file} into {context.memory.describe()}."])
+
+
+@click.group(commands=[upgrade, stop, dump, restore])
 @common_options
 def db() -> None:
-    """Upgrade the schema, or stop the private database."""
+    """Upgrade, dump or restore the database, or stop the private one."""

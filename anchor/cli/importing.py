@@ -1,5 +1,7 @@
 """`anchor import`."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, Json, command, workspace_name
 from anchor.cli.syncing import embed_if_quick
 from anchor.cli.terminal import count, printable, remark
 from anchor.cli.writing import masking_note
@@ -16,8 +18,20 @@ if TYPE_CHECKING:
     from anchor.importing import Report
 
 
+def _sources(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str | Path]:
+    """What may be a database's address stays a string, since the message about a path would quote it."""
+    existing = click.Path(exists=True, path_type=Path)
+    return [
+        text
+        if re.search("://|@|password", text) and not os.path.exists(text)  # noqa: PTH110 (any text is safe)
+        else Path(str(existing.convert(text, option, ctx)))
+        for text in given
+    ]
+
+
 @command("import")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("sources", metavar="PATH|URL...", nargs=-1, required=True, callback=_sources)
+@click.option("--from", "origin", metavar="FOLDER|ID", help="AnchorClaw's workspace, if it is not this one.")
 @click.option(
     "--agent", metavar="ID", help="The agent whose sessions these are. Read from the path by default."
 )
@@ -31,12 +45,13 @@ if TYPE_CHECKING:
 )
 def import_files(
     context: Context,
-    paths: tuple[Path, ...],
+    sources: list[str | Path],
+    origin: str | None,
     agent: str | None,
     session_key: str | None,
     owners: tuple[str, ...],
 ) -> None:
-    """Import Markdown notes, transcripts, or OpenClaw's folders.
+    """Import Markdown notes, transcripts, OpenClaw's folders, an export, or AnchorClaw's database.
 
     Files are only read, and importing again adds only what is new. The exit code is 1 if a file or line
     could not be read; the rest is imported all the same.
@@ -46,23 +61,30 @@ def import_files(
       anchor import MEMORY.md
       anchor import ~/.openclaw/workspace
       anchor import ~/.openclaw/agents/main/sessions --owner telegram:111
+      anchor import postgresql://anchorclaw@localhost/anchorclaw
     """
     from anchor.importing import Report, import_path
     from anchor.openclaw.owners import Owners
+    from anchor.transfer import anchorclaw, archive
 
-    if session_key and len(paths) > 1:
+    if session_key and len(sources) > 1:
         raise click.UsageError("--session-key describes one transcript. Name one file.")
     report, named = Report(), Owners(owners) if owners else None
-    for path in paths:
-        import_path(
-            context.memory.scoped(workspace=context.workspace or _agents_workspace(path, agent)),
-            path,
-            agent=agent,
-            session_key=session_key,
-            owners=named,
-            progress=True,
-            report=report,
-        )
+    for path in sources:
+        if isinstance(path, str):
+            anchorclaw.import_anchorclaw(context.memory, path, report, origin and workspace_name(origin))
+        elif archive.is_export(path):
+            archive.import_export(context.memory, path, report)
+        else:
+            import_path(
+                context.memory.scoped(workspace=context.workspace or _agents_workspace(path, agent)),
+                path,
+                agent=agent,
+                session_key=session_key,
+                owners=named,
+                progress=True,
+                report=report,
+            )
     conclude(context, report)
 
 

@@ -101,8 +101,9 @@ class Database(ABC):
         # Raised out here, since the driver's exception keeps the password within reach.
         raise ConnectError(failure.code, failure.message)
 
-    def _psql(self, program: str) -> tuple[list[str], dict[str, str]]:
-        parameters, environment = dict(self._parameters()), dict(os.environ)
+    def client_command(self, program: str, **settings: str) -> tuple[list[str], dict[str, str]]:
+        """As `psql_command`, for any of PostgreSQL's programs."""
+        parameters, environment = self._parameters() | settings, dict(os.environ)
         if "password" in parameters:
             environment["PGPASSWORD"] = parameters.pop("password")
         parameters.pop("sslpassword", None)  # It has no variable; psql asks for it.

@@ -34,7 +34,7 @@ class ConfiguredDatabase(Database):
         return f"{database} at {host}{port}" + (f' as "{given["user"]}"' if "user" in given else "")
 
     def psql_command(self) -> tuple[list[str], dict[str, str]]:
-        return self._psql(shutil.which("psql") or str(postgres_bin() / "psql"))
+        return self.client_command(shutil.which("psql") or str(postgres_bin() / "psql"))
 
     def _parameters(self) -> dict[str, str]:
         parameters = dict(self._given)

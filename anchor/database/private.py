@@ -27,7 +27,7 @@ class PrivateDatabase(Database):
 
     def psql_command(self) -> tuple[list[str], dict[str, str]]:
         self.upgrade()
-        return self._psql(str(self._programs() / "psql"))
+        return self.client_command(str(self._programs() / "psql"))
 
     def fetch_value(self, sql: Query, params: Params = None) -> Any:
         try:

@@ -11,6 +11,7 @@ from anchor.operations import (
     lanes,
     memories,
     recall,
+    retention,
     revisions,
     search,
     transcripts,
@@ -36,6 +37,7 @@ OPERATIONS: dict[str, Operation[Output]] = {
         insights,
         keys,
         wiki,
+        retention,
         workspace,
         browsing,
     )

@@ -11,7 +11,7 @@ create table anchor.audit (
   after jsonb,
   primary key (workspace_id, entry_id, id)
 );
-comment on table anchor.audit is 'Append-only, written by triggers. Only a purge changes a row, to take the text out.';
+comment on table anchor.audit is 'Append-only, written by triggers. Only a purge changes a row, to take the text out, and only retention removes one.';
 
 alter table anchor.audit enable row level security, force row level security;
 create policy scope on anchor.audit

@@ -2,10 +2,13 @@
 
 import { readFileSync } from "node:fs";
 
+import { withSupplements } from "./supplements.js";
+
 const MAY_TOUCH_NOTES = /MEMORY\.md|memory[\\/]|\.openclaw-repair/i;
 
 /** @param {import("./index.js").Plugin} plugin */
-export function registerTools({ api, options, backend, capture, turns, log }) {
+export function registerTools(plugin) {
+  const { api, options, backend, capture, turns, log } = plugin;
   const read = (file) => JSON.parse(readFileSync(new URL(file, import.meta.url), "utf8"));
   const extra = read("extra-tools.json").filter(({ name }) => options.extraTools?.includes(name));
   for (const tool of [...read("tools.json"), ...extra]) {
@@ -14,7 +17,7 @@ export function registerTools({ api, options, backend, capture, turns, log }) {
       return {
         ...tool,
         catalogMode: "direct-only",
-        execute: (_, args) => call(tool.name, args, currentFacts()),
+        execute: (_, args) => call(tool.name, args ?? {}, currentFacts(), ctx.sandboxed),
       };
     };
     api.registerTool(factory, { name: tool.name });
@@ -24,13 +27,15 @@ export function registerTools({ api, options, backend, capture, turns, log }) {
    * @param {string} name
    * @param {object} args
    * @param {import("./turns.js").Facts} facts
+   * @param {boolean} [sandboxed]
    */
-  async function call(name, args, facts) {
+  async function call(name, args, facts, sandboxed) {
     if (name === "memory_forget") {
       // A message that is stored only afterwards would bring the forgotten words back.
       await Promise.all([capture.now(facts), capture.drain()]).catch((error) => log("error", error.message));
     }
-    const details = await backend.request("tool", { facts, name, args: args ?? {} });
+    const own = await backend.request("tool", { facts, name, args });
+    const details = await withSupplements(plugin, { name, args, facts, sandboxed }, own);
     return { content: [{ type: "text", text: JSON.stringify(details) }], details };
   }
 

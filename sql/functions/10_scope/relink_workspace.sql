@@ -4,9 +4,9 @@ declare
   v_name text := current_setting('anchor.workspace_name', true);
   v_interim uuid := anchor._scope();
   v_previous uuid;
-  v_documents anchor.documents[];
-  v_entries anchor.entries[];
-  v_forgettings anchor.forgettings[];
+  v_batches jsonb[];
+  v_batch jsonb;
+  v_state jsonb;
 begin
   if not anchor._reads_all() then
     perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
@@ -20,15 +20,21 @@ begin
 
   -- What the agent learned between the move and now is carried over. Policies show one workspace at a time.
   perform anchor._lock_workspace(true);
-  v_documents := array(select d from anchor.documents as d where d.workspace_id = v_interim);
-  v_entries := array(select e from anchor.entries as e where e.workspace_id = v_interim);
-  v_forgettings := array(select f from anchor.forgettings as f where f.workspace_id = v_interim);
+  v_batches := array(
+    select jsonb_build_array(r.name, jsonb_agg(r.data order by r.n))
+    from anchor.export_rows() with ordinality as r (name, data, n)
+    group by r.name, r.n / 1000
+    order by min(r.n)
+  );
   perform anchor.memory_forget(everything => true, purge => true);
   update anchor.workspaces as w set name = 'merged:' || w.workspace_id where w.workspace_id = v_interim;
   update anchor.workspaces as w set name = v_name where w.workspace_id = v_previous;
 
-  perform set_config('anchor.workspace_id', v_previous::text, true), anchor._lock_workspace(true);
-  merged := anchor._merge(v_documents, v_entries, v_forgettings);
+  perform set_config('anchor.workspace_id', v_previous::text, true);
+  foreach v_batch in array v_batches loop
+    v_state := anchor.import_rows(v_batch ->> 0, v_batch -> 1, v_state);
+  end loop;
+  merged := coalesce(v_state -> 'stored', '0');
 end
 $$;
 

@@ -10,12 +10,13 @@ begin
     if new is not distinct from v_redacted and (not exists (
       select from anchor.entries as e
       where e.workspace_id = old.workspace_id and e.id = old.entry_id and e.content is not null
-    ) or exists (
-      -- A purge that is under way may be of one version alone.
-      select from anchor.forgettings as f where f.workspace_id = old.workspace_id and f.at >= now() and f.purged
-    )) then
+    ) or current_setting('anchor.erasing', true) = 'on') then  -- A purge may be of one version alone.
       return new;
     end if;
+  elsif tg_op = 'DELETE' and old.at < (
+    select now() - make_interval(days => r.audit_days) from anchor.retention as r where r.workspace_id = old.workspace_id
+  ) then
+    return old;
   end if;
   perform anchor._refuse('forbidden', 'the audit trail is append-only', 'To erase a text, use memory_forget with purge.');
   return null;

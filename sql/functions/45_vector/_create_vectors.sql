@@ -29,6 +29,7 @@ begin
   alter table anchor.vectors enable row level security, force row level security;
   create policy scope on anchor.vectors
     using (workspace_id = (select anchor._workspace()) and user_id = (select anchor._user()));
+  create policy dump on anchor.vectors for select using (anchor._is_dump());
 exception when duplicate_table then
   null;  -- Whoever held the lock made it.
 end

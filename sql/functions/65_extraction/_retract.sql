@@ -31,7 +31,9 @@ begin
         select from anchor._chain(head) as e where e.derived_from is null or e.pinned or e.lane is not null or e.shared
           or e.importance <> 40 or head.tags <> '{}'
       )
-      and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id and v.extractor <> 'rules')
+      and not exists (select from anchor.evidence as v where v.workspace_id = v_workspace and v.memory_id = head.id
+        -- An expired message cannot be read again.
+        and (v.extractor <> 'rules' or (anchor._entry(v.message)).content is null))
   );
   delete from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (v_untouched);
   delete from anchor.evidence as v

@@ -25,9 +25,12 @@ begin
     changed := anchor._accept_all(anchor._extract(v_ids), 'rules');
     perform anchor._reconcile(v_ids);
   end if;
+  if messages < most then
+    perform anchor._sweep();
+  end if;
 end
 $$;
 
 comment on function anchor.derive is
 'Derives memories, with no model, from the next messages that wait. The adapter calls it behind each capture; in psql,
-call it until it has read fewer messages than most.';
+call it until it has read fewer messages than most. That last call also applies the retention.';

@@ -19,6 +19,7 @@ begin
 
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
+  perform set_config('anchor.erasing', 'on', true);
   update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
   where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
     a.entry_id = any (v_changed)

@@ -25,7 +25,7 @@ begin
     select from anchor.entries as e join anchor._articles as a on a.target = e.canonical_key and a.status = 'published' and a.id <> e.id
     where e.workspace_id = anchor._workspace() and e.id = any (v_ids) and e.corpus = 'wiki'
   ) then
-    raise unique_violation;  -- A path has one article, whatever its audience.
+    perform anchor._refuse('conflict', 'a newer article has taken its path', 'Forget the newer one first.');
   end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
   -- Extraction passes by a message that is forgotten when it arrives.

@@ -3,4 +3,4 @@ select a.id, a.at, a.actor, a.database_role, a.action, a.entry_id, a.before, a.a
 from anchor.audit as a
 where a.workspace_id = (select anchor._scope()) and (select anchor._reads_all());
 
-comment on view anchor.audit_trail is 'Who changed what and when, with the row before and after. Order it by id.';
+comment on view anchor.audit_trail is 'Who changed what and when, with the row before and after. Order it by at and id.';
