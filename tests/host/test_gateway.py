@@ -22,7 +22,7 @@ def host(installation, server, tmp_path_factory):
     with closing(Host(installation, tmp_path_factory.mktemp("gateway"))) as host:
         host.database_url = server.url(server.create_loaded_database())  # its own, since a test locks it
         options = {"databaseUrl": host.database_url, "recallTimeoutMs": DEADLINE_SECONDS * 1000}
-        host.add_anchor(**options, logLevel="debug")
+        host.add_anchor(**options, logLevel="debug", extraTools=["graph_get"])
         host.add_telegram()
         host.config["agents"]["defaults"]["heartbeat"] = {"every": "12h"}
         host.config["tools"] = {"toolSearch": False}
@@ -64,6 +64,7 @@ def test_the_prompt_has_the_snapshot_and_stays_the_same(host):
     assert "Captain" in first.system
     assert "save it with memory_store" in first.system
     assert {"memory_store", "memory_search", "memory_get", "memory_forget"} <= first.tools.keys()
+    assert first.tools.keys() & {"graph_get", "graph_link"} == {"graph_get"}
     assert "heron" not in (host.workspace / "MEMORY.md").read_text()
     assert len(children(host)) == 1
 
