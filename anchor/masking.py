@@ -59,6 +59,15 @@ _NAMED = r"""(?ix)
     (?: (?P<quote>\\?["']|[`“‘]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n”’\\])){1,200}+) (?:(?P=quote)|[”’])
       | ["'`]? (?P<bare>(?:[^\s"'`&;,]|[&;,](?!(?:\w{1,40}\ )?\w{1,40}=))++) )  # up to the next setting
 """
+# In other languages only a value that looks random is taken for the password.
+_PASSWORD_WORDS = (
+    *("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło", "lösenord"),
+    *("пароль", "密码", "パスワード", "비밀번호"),
+)
+_FOREIGN_PASSWORD = rf"""(?i)
+    (?:{"|".join(map(re.escape, _PASSWORD_WORDS))}) (?:\ [^\W\d]{{1,20}}){{0,4}}? [\ :=：—是为は는]{{1,4}}
+    (?P<value>(?=[!-~]{{0,64}}\d)(?=[!-~]{{0,64}}[a-z])[!-~]{{6,}}(?<![.,;)]))
+"""
 _REFERENCE = re.compile(
     r"""(?x) \[masked\] | \$\{.* | \$\(.* | \$[A-Za-z_]+ | \$[A-Z_0-9]+ | %[\w(]\w*[%)]?s? | \{.* | <.*
     | 0?[*x.…•]+ | (?i:your[\w\ -]*|none|null|nil|true|false|undefined)"""
@@ -161,6 +170,7 @@ _RULES_BY_HINT = {
 _RULES_BY_LOWER_CASE_HINTS = (
     (("authorization", "bearer "), _rule(_HEADER, _header_value)),
     (("pass", "pw", "key", "token", "secret"), _rule(_NAMED, _named_value)),
+    (_PASSWORD_WORDS, _rule(_FOREIGN_PASSWORD)),
 )
 
 

@@ -4021,7 +4021,11 @@ begin
   elsif exists (select from anchor._visible as v where v.document_id = v_document) then
     select array_agg(n.number), array_agg(n.line) into v_numbers, v_lines
     from anchor._numbered_lines(v_document, "from", line_count + 1) as n;
-  elsif exists (select from anchor._records as r where r.document_id = v_document and r.status = 'superseded') then
+  elsif exists (
+    -- What has expired is read only by the citation that a search of the history gives.
+    select from anchor._records as r
+    where r.document_id = v_document and (r.status = 'superseded' or r.corpus = 'memory' and v_named.first_line is not null)
+  ) then
     select anchor._lines(
       anchor._attributed(anchor._body(r.title, r.content), r.audience, r.from_owner, r.speaker, r.sender)
       || coalesce(anchor._outdated(r.id, r.expires_at, null, null), '')
@@ -4163,6 +4167,9 @@ begin
     where e.workspace_id = v_workspace and e.id = id
     returning e.version into version;
   end if;
+  if length(content) <= 100 and content collate "C" ~* '\m(now|moved)\M' then
+    perform anchor._retire_older(e) from anchor.entries as e where e.workspace_id = v_workspace and e.id = id;
+  end if;
   path := anchor._memory_path(id);
   if v_caller ? 'session' then
     perform anchor._link_turn(id, v_fingerprint);
@@ -4247,6 +4254,21 @@ language sql stable as $$
   select e.* from anchor.entries as e where e.workspace_id = head.workspace_id and e.head_id = head.id and e.forgotten_at is null
 $$;
 
+-- Frozen from sql/functions/55_revisions/_changeable_fact.sql
+-- The home, car or employer that a text gives for its writer, if it says nothing else.
+create or replace function anchor._changeable_fact(content text, title text) returns table (key text, terms text[], cues text[])
+language sql stable as $$
+  select r.key, anchor._terms(m[1]), r.cues
+  from anchor._plain_english(regexp_replace(
+      -- Under another heading, "Lives in Ghent" may be about anyone.
+      case when content ~* '^(lives|drives|works) ' and coalesce(title ~* '\m(me|user|owner)$', true) then 'User ' else '' end
+        || rtrim(content, E'.! \n'),
+      '^(?:the )?(?:user|owner) ((?:now )?)(?:has )?(live|drive|work|moved)s?\M', 'I \1\2', 'i'
+    )) as plain,
+    anchor._rules() as r, regexp_match(plain collate "C", r.pattern, 'i') as m
+  where r.key in ('home', 'car', 'employer') and r.is_name and m[1] collate "C" ~ '^[A-ZÀ-ÞĀ-ž][^\s.;]*(,? [A-ZÀ-ÞĀ-ž0-9]\w*)*$'
+$$;
+
 -- Frozen from sql/functions/55_revisions/_is_negative.sql
 -- Search terms leave negation out, so "I like figs" and "I don't like figs" are told apart by this.
 create or replace function anchor._is_negative(statement text) returns boolean
@@ -4276,6 +4298,31 @@ begin
   end if;
   return ' [' || case when v_partly then 'partly ' else '' end || 'outdated since '
     || to_char(v_since at time zone anchor._time_zone(), 'YYYY-MM-DD') || ']';
+end
+$$;
+
+-- Frozen from sql/functions/55_revisions/_retire_older.sql
+-- A new home, car or employer ends the memories that name an earlier one, whatever key they were stored under.
+create or replace function anchor._retire_older(fresh anchor.entries) returns void
+language plpgsql volatile as $$
+declare
+  v_fact record;
+begin
+  for v_fact in select f.* from anchor._changeable_fact(fresh.content, null) as f where fresh.title is null loop
+    update anchor.entries as old set expires_at = fresh.at
+    where old.workspace_id = fresh.workspace_id and old.id = any (array(
+      select e.id
+      from anchor._entries_with_terms(anchor._terms(array_to_string(v_fact.cues, ' ')), 1, '{memory}') as place, lateral (
+        select e.* from anchor.entries as e
+        where e.workspace_id = fresh.workspace_id and e.document_id = place.document_id and e.position = place.position
+          and e.audience = fresh.audience and (e.from_owner and fresh.from_owner or e.sender = fresh.sender)
+          and e.confirmed_at <= fresh.at and e.expires_at is null and not e.pinned and (e.derived_from is null or e.title is null)
+          and length(e.content) <= 100 and e.content collate "C" ~* '^(i|we|the|user|owner|lives|drives|works)\M'
+        offset 0
+      ) as e, anchor._changeable_fact(e.content, e.title) as f
+      where f.key = v_fact.key and not f.terms && v_fact.terms
+    ));
+  end loop;
 end
 $$;
 
@@ -5002,6 +5049,9 @@ begin
   else
     select 'add', anchor._add_derived(v_fresh, v_said) into v_said.action, v_head.id;
   end if;
+  if v_said.action in ('add', 'supersede') and p.key in ('home', 'car', 'employer') then
+    perform anchor._retire_older(v_fresh);
+  end if;
   if v_said.action is not null then
     v_said.memory_id := v_head.id;
     insert into anchor.evidence select (v_said).* on conflict do nothing;
@@ -5111,7 +5161,7 @@ language sql immutable parallel safe as $$
       sentence[1], '(?:; | [-–—] |, (?:and|but|so) |(?<!\m[A-Z]\w+|\mmy \w+) and |(?<=\m(?:in|to|at|an?) [A-Z]\w+) and | but )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)'
     ) as clause
   where length(message) <= 2000
-    and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
+    and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|joking|'
       'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')
     and sentence[1] !~* ('[?"{}<>=|]|\m(if|unless|would|could|might|maybe|perhaps|suppose|assume|wish|say|says|said|told|thinks?|'
       'dreamt?|for example|ugh|argh|damn|fuck\w*|shit|stupid|yeah right|used to)\M')
@@ -5341,7 +5391,7 @@ language sql immutable parallel safe as $$
       'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
       'WHEN', '(?:by|before|on|next|this|at|tomorrow|tonight)\M') || '$'
   from (values
-    ('identity', 'name', 'name', 'name call', '(?:my name is|call me) NAME'),
+    ('identity', 'name', 'name', 'name call', '(?:my name is|call me(?! (?:\w+day|tomorrow|tonight|asap|back|later)\M)) NAME'),
     ('identity', 'home', 'name', 'live living based moved relocated',
       '(?:i|we) (?:live in|(?:am|are) (?:living|based) in|(?:have )?(?:moved|relocated) (?:back )?(?:from [^,]+ )?to) NAME'),
     ('identity', 'origin', 'name', 'from grew', 'i (?:am (?:originally )?from|grew up in) NAME'),
@@ -5362,7 +5412,8 @@ language sql immutable parallel safe as $$
     ('preference', 'favorite_\1', '', 'favorite favourite', 'my favou?rite (?!(?:part|thing|one|way|moment|memory)\M)(\w+) is ([^,]+)'),
     ('preference', 'taste:', '', 'like stand love enjoy prefer hate dislike fan',
       'i (?:do not like|cannot stand|like|love|enjoy|prefer|hate|dislike|am a (?:big |huge )?fan of) '
-      '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
+      '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting|option|number|version|to (?:ask|say|bother))\M)'
+      '(?!.* (?:is|are|was)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
     ('preference', 'instruction:', '', 'always never', '(?:always|never) (\w+ .+ when(?:ever)? i ask .+|(?:answer|reply|respond) .+)'),
     ('goal', 'goal:', '', 'goal', 'my (?:main )?goal is to (?!further)([^,]+ [^,]+)'),
     ('decision', 'decision:', '', 'decided', '(?:we (?:have )?|i have )decided (?:to|on|against|not to|that) (?!the following)(\w.+)'),
@@ -5584,9 +5635,10 @@ language sql stable as $$
   with batch as materialized (
     select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(t.language) as languages,
       -- The capital that opens a sentence marks no name.
-      array_agg(case when s.sentence collate "C" ~ '^[A-Z][^A-Z]' then lower(left(s.sentence, 1) collate "C") || substr(s.sentence, 2) else s.sentence end) as plain
+      array_agg(case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end) as plain
     from (select u.text, u.n, anchor._language(u.text) as language from unnest(texts) with ordinality as u (text, n) offset 0) as t,
-      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
+      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence),
+      regexp_replace(s.sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare
   ),
   analysed as materialized (
     select s.n::bigint as place, array(
@@ -5611,21 +5663,24 @@ $$;
 
 -- Frozen from sql/functions/70_forgetting/_dependants.sql
 -- What cannot outlive some entries: the memories whose text came from them, and earlier versions. A message that goes
--- only because one of its facts is forgotten leaves its other facts standing.
+-- only because a memory is forgotten leaves its other facts standing, and so does one whose words another repeats.
 create or replace function anchor._dependants(act anchor.forgettings, ids uuid[]) returns uuid[]
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   v_derived uuid[] := array(
     select e.id
     from anchor.evidence as v, lateral (
-      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
       union all
-      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
     ) as e
-    where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from = v.message
+    where v.workspace_id = act.workspace_id and v.message = any (ids) and act.memory_id is null
+      and e.derived_from is not null and e.fingerprint = v.fingerprint
       and not exists (
-        select from anchor.evidence as own
-        where own.workspace_id = v.workspace_id and own.message = v.message and own.memory_id = act.memory_id and own.slot is not null
+        select from anchor.evidence as other
+        where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint
+          and other.message <> all (ids)
+          and (select m.forgotten_at is null from anchor.entries as m where m.workspace_id = v.workspace_id and m.id = other.message)
       )
   );
 begin
@@ -5635,6 +5690,40 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_doubles.sql
+-- The memories that say what a forgotten one says: those derived from its traces that share a word with it, and copies
+-- but for case and punctuation. Under two keys or two headings, the same words may be two facts.
+create or replace function anchor._doubles(act anchor.forgettings, traces uuid[]) returns setof uuid
+language sql stable as $$
+  with claims as materialized (
+    select c.terms from anchor._memory_claims(act.memory_id) as c
+  )
+  select e.id
+  from unnest(traces) as trace (id),
+    lateral (select v.* from anchor.evidence as v where v.workspace_id = act.workspace_id and v.message = trace.id offset 0) as v,
+    lateral (
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
+      union all
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
+    ) as e
+  where e.derived_from is not null and e.fingerprint = v.fingerprint
+    and exists (select from claims as c where c.terms && v.terms)
+  union
+  select e.id
+  from anchor.entries as m,
+    lateral (select c.terms from claims as c where c.terms <@ anchor._terms(m.content) limit 1) as c,
+    anchor._entries_with_terms(c.terms, cardinality(c.terms), '{memory}') as place,
+    lateral (
+      select e.* from anchor.entries as e
+      where e.workspace_id = m.workspace_id and e.document_id = place.document_id and e.position = place.position
+      offset 0
+    ) as e
+  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience
+    and (e.from_owner and m.from_owner or e.sender = m.sender)
+    and lower(btrim(e.content, E'*.! \n')) = lower(btrim(m.content, E'*.! \n'))
+    and (e.canonical_key is null or m.canonical_key is null) and (e.title is null or m.title is null)
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_echoes.sql
 -- Of the candidates, those that repeat a forgotten memory, with the replies that take it up. Only what was said
 -- before the forgetting counts, and the request to forget itself: a fact may be stated anew.
@@ -5642,7 +5731,8 @@ create or replace function anchor._echoes(forgettings uuid[], candidates uuid[])
 returns table (forgetting uuid, entry_id uuid)
 language sql stable as $$
   with acts as materialized (
-    select f.*, m.audience as memory_audience, m.shared
+    select f.*, m.audience as memory_audience, m.shared,
+      case when m.derived_from is not null and strpos(m.audience, 'group:') > 0 then m.sender end as member
     from unnest(forgettings) as wanted (id),
       lateral (select f.* from anchor.forgettings as f where f.workspace_id = anchor._scope() and f.id = wanted.id offset 0) as f,
       lateral (select m.* from anchor.entries as m where m.workspace_id = f.workspace_id and m.id = f.memory_id offset 0) as m
@@ -5659,14 +5749,15 @@ language sql stable as $$
     select b.ids[c.n] as id, c.sentence, c.terms, c.gist from batch as b, anchor._claims(b.texts) as c
   ),
   matches as materialized (
-    select c.act, s.id, s.sentence, c.terms
+    select c.act, s.id, s.sentence, c.terms, anchor._is_of_another(c.sentence, c.terms, s.sentence, s.terms) as is_of_another
     from (select c.*, unnest(c.terms) as term from claims as c) as c
     full join (select s.*, unnest(s.terms) as term from said as s) as s using (term)  -- never planned as a nested loop
     where num_nulls(c.act, s.id) = 0
     group by c.act, c.sentence, c.terms, s.id, s.sentence, s.terms
-    having count(distinct term) > 1 and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
+    having count(distinct term) >= least(cardinality(c.terms), 2)
+      and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
     union
-    select a.id, s.id, s.sentence, s.terms from acts as a join said as s on s.gist = any (a.gists)
+    select a.id, s.id, s.sentence, s.terms, false from acts as a join said as s on s.gist = any (a.gists)
   ),
   echoes as materialized (
     select distinct a.id as act, s.id, m.terms
@@ -5677,8 +5768,12 @@ language sql stable as $$
       and (s.audience = a.memory_audience
         or s.role = 'assistant' and (a.shared or s.audience = 'owner')
         or s.from_owner and a.memory_audience = 'owner')
-      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and m.sentence ~* '\m(forg[eo]t|delete|erase|remove)'
-        and m.sentence !~* '(n.t|not|never) forget')
+      -- In a group, each member's "I" is another person.
+      and (s.role = 'user' and (m.is_of_another or s.sender <> a.member and m.sentence ~* '^\W*(i|my)\M')) is not true
+      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and (
+        m.sentence collate "default" ~* anchor._request_words() and m.sentence !~* '(n.t|not|never|before i) forget|vergiss nicht|n.oublie|no olvid'
+        or s.role is distinct from 'user' and m.sentence ~* '\m(forgot|delet|eras|remov)'
+      ))
   )
   select e.act, e.id from echoes as e
   union
@@ -5784,6 +5879,22 @@ begin
   end if;
   return coalesce(v_ids, '{}');
 end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_is_of_another.sql
+-- Whether a sentence says of someone or something else what a claim says: "My sister lives in Ghent" for "I live in
+-- Ghent", "The bike code is 4412" for "The gate code is 4412".
+create or replace function anchor._is_of_another(claim text, claim_terms text[], sentence text, sentence_terms text[])
+returns boolean
+language sql stable as $$
+  select coalesce(
+    sentence !~* '\m(i|we|me|you)\M' and not theirs <@ claim_terms and case
+      when theirs && claim_terms then theirs && ours and not ours <@ sentence_terms
+      else ours = '{}' or claim ~* '^\W*my\M' and sentence ~ '\w[''’]s\M' or not ours <@ sentence_terms
+    end,
+    false
+  )
+  from anchor._subject(claim) as ours, anchor._subject(sentence) as theirs
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_late_echoes.sql
@@ -5896,20 +6007,46 @@ language sql volatile as $$
   returning f.*
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_request_words.sql
+-- The words that ask to forget, as a pattern.
+create or replace function anchor._request_words() returns text
+language sql immutable parallel safe as $$
+  select '\m(forget|delete|erase|remove|vergiss|vergessen|l[öo]sche?|vergeet|verwijder|oubliez?|effacez?|supprimez?|olv[íi]da(te)?|'
+    'borra|elimina|dimentica|cancella|esque[çc][ae]|apag(a|ue)|zapomnij|gl[öe]m|[Зз]абудь(те)?|[Уу]дали(те)?)\M|忘记|忘掉|删除|忘れて'
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_restates.sql
 -- Whether a sentence says what a claim says: it has all of the claim's terms, or has nothing but half of them or
--- more, or has half of them and exactly the claim's names and numbers ("Ghent", "9th").
+-- more, or has half of them and exactly the claim's names and numbers ("Ghent", "9th"). A claim of one
+-- word needs "I am" or "you are" before it.
 create or replace function anchor._restates(
   claim text, claim_terms text[], sentence text, sentence_terms text[], in_common bigint
 ) returns boolean
 language sql stable as $$
   select case
+    when cardinality(claim_terms) = 1 then claim ~* '^\W*(i|(the )?(user|owner))\M' and claim_terms <@ anchor._terms(
+      coalesce(substring(lower(sentence) from '\m(?:i am|i.?m|you are|you.re|as(?= an? )) ((?:an? )?\w+)'), '')
+    )
     when in_common < 2 or in_common * 2 < cardinality(claim_terms) then false
     when sentence_terms @> claim_terms or sentence_terms <@ claim_terms then true
     else (
       select names.terms <> '{}' and names.terms <@ sentence_terms
         and array(select unnest(anchor._names(sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
       from anchor._names(regexp_replace(claim, '^\W*\w+', '')) as names (terms)
+    )
+  end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_subject.sql
+-- The terms of the words that open an English sentence, up to a possessive or a verb. None for "I"; null if unclear.
+create or replace function anchor._subject(sentence text) returns text[]
+language sql stable as $$
+  select case
+    when sentence ~* '^\W*(i|we|(the )?(user|owner))\M(?![''’]s)' then '{}'
+    else (
+      select anchor._terms(m[1])
+      from regexp_match(sentence, '^\W*?((?:(?:my|our|the) (?:\w+ ){0,2}?)?\w+)(?:[''’]s| is| has| was| \w+s)\M', 'i') as m
+      where m is not null
     )
   end
 $$;
@@ -6091,6 +6228,7 @@ begin
       select f.id from anchor.forgettings as f where f.workspace_id = v_act.workspace_id and f.memory_id = any (v_targets)
     )
   );
+  v_traces := v_traces || array(select anchor._doubles(v_act, v_traces));
   ids := anchor._withdraw(v_act, v_targets);
   v_traces := anchor._withdraw(v_act, v_traces);
   if ids <> '{}' then

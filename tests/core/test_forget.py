@@ -45,6 +45,17 @@ def test_forgetting_can_be_undone(memory):
         ("Mira is allergic to shellfish", "Tom is allergic to shellfish", False),
         ("I rent in Ghent", "The train to Ghent leaves at nine", False),
         ("User likes green tea", "I like green apples", False),
+        ("I live in Ghent", "My sister lives in Ghent", False),
+        ("User lives in Ghent", "Tom lives in Ghent", False),
+        ("I live in Ghent", "My wife and I live in Ghent", True),
+        ("My birthday is on 3 May", "My brother's birthday is on 3 May", False),
+        ("My mother's birthday is on 3 May", "My brother's birthday is on 3 May", False),
+        ("The gate code is 4412", "The bike lock code is 4412", False),
+        ("The gate code is 4412", "The new gate code is 4412", True),
+        ("My car is a Kia", "My new car is a Kia", True),
+        ("Mira is allergic to shellfish", "My sister Mira is allergic to shellfish", True),
+        ("I am diabetic", "Since you are diabetic, try berries", True),
+        ("I am diabetic", "Diabetic cats need a vet", False),
     ],
 )
 def test_only_messages_that_say_the_same_are_withdrawn(memory, fact, said, goes):
@@ -102,6 +113,33 @@ def test_a_purge_leaves_the_text_in_no_table(memory, superuser_url, softly_first
     assert tables_holding(superuser_url, "xanthorp") == []
     assert any("session s1" in copy for copy in result.copies)
     assert refusal(memory.restore, stored.id).code == "not_found"
+
+
+@pytest.mark.parametrize("purge", [False, True])
+@pytest.mark.parametrize(
+    ("fact", "said", "goes"),
+    [
+        ("Ich wohne in Bremen", "Vergiss bitte, dass ich in Bremen wohne", True),
+        ("J'habite à Gand", "Oublie que j'habite à Gand", True),
+        ("Я живу в Генте", "Забудь, что я живу в Генте", True),
+        ("我住在根特", "请忘记我住在根特", True),
+        ("I take insulin", "I forgot to say, I take insulin", False),
+        ("I take insulin", "Before I forget: I take insulin", False),
+    ],
+)
+def test_a_request_to_forget_is_told_from_a_fact_stated_anew(memory, fact, said, goes, purge):
+    memory.forget(memory.store(fact).id, purge=purge)
+    say(memory, said)
+    assert (memory.status().counts["sessions"] == 0) == goes
+
+
+def test_copies_go_too_unless_their_keys_tell_them_apart(memory):
+    memory.store("my therapist is dr quill")
+    memory.forget(memory.store("My therapist is Dr Quill.").id)
+    assert not mentions(memory, "Quill")
+    memory.store("Dark blue", canonical_key="car colour")
+    memory.forget(memory.store("Dark blue", canonical_key="door colour").id)
+    assert memory.get("car colour").text == "Dark blue"
 
 
 def test_a_query_lists_candidates_in_every_corpus_and_deletes_nothing(memory):

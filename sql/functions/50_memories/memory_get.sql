@@ -35,7 +35,11 @@ begin
   elsif exists (select from anchor._visible as v where v.document_id = v_document) then
     select array_agg(n.number), array_agg(n.line) into v_numbers, v_lines
     from anchor._numbered_lines(v_document, "from", line_count + 1) as n;
-  elsif exists (select from anchor._records as r where r.document_id = v_document and r.status = 'superseded') then
+  elsif exists (
+    -- What has expired is read only by the citation that a search of the history gives.
+    select from anchor._records as r
+    where r.document_id = v_document and (r.status = 'superseded' or r.corpus = 'memory' and v_named.first_line is not null)
+  ) then
     select anchor._lines(
       anchor._attributed(anchor._body(r.title, r.content), r.audience, r.from_owner, r.speaker, r.sender)
       || coalesce(anchor._outdated(r.id, r.expires_at, null, null), '')

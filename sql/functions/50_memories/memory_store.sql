@@ -70,6 +70,9 @@ begin
     where e.workspace_id = v_workspace and e.id = id
     returning e.version into version;
   end if;
+  if length(content) <= 100 and content collate "C" ~* '\m(now|moved)\M' then
+    perform anchor._retire_older(e) from anchor.entries as e where e.workspace_id = v_workspace and e.id = id;
+  end if;
   path := anchor._memory_path(id);
   if v_caller ? 'session' then
     perform anchor._link_turn(id, v_fingerprint);

@@ -13,7 +13,7 @@ language sql immutable parallel safe as $$
       sentence[1], '(?:; | [-–—] |, (?:and|but|so) |(?<!\m[A-Z]\w+|\mmy \w+) and |(?<=\m(?:in|to|at|an?) [A-Z]\w+) and | but )(?=(?:[Ii]|[Mm]y|[Ww]e)\M)'
     ) as clause
   where length(message) <= 2000
-    and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|'
+    and message collate "C" !~* ('\m(translat|proofread|rephrase|rewrite|summari[sz]e|pretend|imagine|role.?play|in character|kidding|joking|'
       'forwarded|wrote:|(write|draft) (me )?an? )|(^|\n)(dear |subject:|from:|#)')
     and sentence[1] !~* ('[?"{}<>=|]|\m(if|unless|would|could|might|maybe|perhaps|suppose|assume|wish|say|says|said|told|thinks?|'
       'dreamt?|for example|ugh|argh|damn|fuck\w*|shit|stupid|yeah right|used to)\M')

@@ -11,7 +11,7 @@ language sql immutable parallel safe as $$
       'NAME', '([^ ,:]+(?:,? (?!(?:and|with|for|in|on|at|to|as|since|because|so|but|where|which|who)\M)[^ ,:]+){0,3})'),
       'WHEN', '(?:by|before|on|next|this|at|tomorrow|tonight)\M') || '$'
   from (values
-    ('identity', 'name', 'name', 'name call', '(?:my name is|call me) NAME'),
+    ('identity', 'name', 'name', 'name call', '(?:my name is|call me(?! (?:\w+day|tomorrow|tonight|asap|back|later)\M)) NAME'),
     ('identity', 'home', 'name', 'live living based moved relocated',
       '(?:i|we) (?:live in|(?:am|are) (?:living|based) in|(?:have )?(?:moved|relocated) (?:back )?(?:from [^,]+ )?to) NAME'),
     ('identity', 'origin', 'name', 'from grew', 'i (?:am (?:originally )?from|grew up in) NAME'),
@@ -32,7 +32,8 @@ language sql immutable parallel safe as $$
     ('preference', 'favorite_\1', '', 'favorite favourite', 'my favou?rite (?!(?:part|thing|one|way|moment|memory)\M)(\w+) is ([^,]+)'),
     ('preference', 'taste:', '', 'like stand love enjoy prefer hate dislike fan',
       'i (?:do not like|cannot stand|like|love|enjoy|prefer|hate|dislike|am a (?:big |huge )?fan of) '
-      '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
+      '(?!(?:the|an?|my|our|how|what|when|where|all|being|having|seeing|hearing|getting|option|number|version|to (?:ask|say|bother))\M)'
+      '(?!.* (?:is|are|was)\M)([^ ,:]+(?: [^ ,:]+){0,5})'),
     ('preference', 'instruction:', '', 'always never', '(?:always|never) (\w+ .+ when(?:ever)? i ask .+|(?:answer|reply|respond) .+)'),
     ('goal', 'goal:', '', 'goal', 'my (?:main )?goal is to (?!further)([^,]+ [^,]+)'),
     ('decision', 'decision:', '', 'decided', '(?:we (?:have )?|i have )decided (?:to|on|against|not to|that) (?!the following)(\w.+)'),

@@ -5,9 +5,10 @@ language sql stable as $$
   with batch as materialized (
     select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(t.language) as languages,
       -- The capital that opens a sentence marks no name.
-      array_agg(case when s.sentence collate "C" ~ '^[A-Z][^A-Z]' then lower(left(s.sentence, 1) collate "C") || substr(s.sentence, 2) else s.sentence end) as plain
+      array_agg(case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end) as plain
     from (select u.text, u.n, anchor._language(u.text) as language from unnest(texts) with ordinality as u (text, n) offset 0) as t,
-      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence)
+      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence),
+      regexp_replace(s.sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare
   ),
   analysed as materialized (
     select s.n::bigint as place, array(

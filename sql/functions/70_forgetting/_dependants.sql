@@ -1,19 +1,22 @@
 -- What cannot outlive some entries: the memories whose text came from them, and earlier versions. A message that goes
--- only because one of its facts is forgotten leaves its other facts standing.
+-- only because a memory is forgotten leaves its other facts standing, and so does one whose words another repeats.
 create or replace function anchor._dependants(act anchor.forgettings, ids uuid[]) returns uuid[]
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   v_derived uuid[] := array(
     select e.id
     from anchor.evidence as v, lateral (
-      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
       union all
-      select e.id, e.derived_from from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
+      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
     ) as e
-    where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from = v.message
+    where v.workspace_id = act.workspace_id and v.message = any (ids) and act.memory_id is null
+      and e.derived_from is not null and e.fingerprint = v.fingerprint
       and not exists (
-        select from anchor.evidence as own
-        where own.workspace_id = v.workspace_id and own.message = v.message and own.memory_id = act.memory_id and own.slot is not null
+        select from anchor.evidence as other
+        where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint
+          and other.message <> all (ids)
+          and (select m.forgotten_at is null from anchor.entries as m where m.workspace_id = v.workspace_id and m.id = other.message)
       )
   );
 begin

@@ -40,6 +40,7 @@ begin
       select f.id from anchor.forgettings as f where f.workspace_id = v_act.workspace_id and f.memory_id = any (v_targets)
     )
   );
+  v_traces := v_traces || array(select anchor._doubles(v_act, v_traces));
   ids := anchor._withdraw(v_act, v_targets);
   v_traces := anchor._withdraw(v_act, v_traces);
   if ids <> '{}' then

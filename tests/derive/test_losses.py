@@ -1,0 +1,76 @@
+"""Forgetting and revising reach all that they should, and nothing else."""
+
+import pytest
+
+from tests.support.talk import BOB_IN_TEAM, CARA, found, say
+
+PAST = "2026-03-03T12:00:00Z"
+
+
+def held(memory, caller=None):
+    memory.sync()
+    return sorted(m["content"] for m in memory.call("memory_list", {}, caller)["memories"])
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_forgetting_a_stored_fact_keeps_the_others_of_its_message(memory, purge):
+    say(memory, "I live in Ghent. I am allergic to peanuts.", at=PAST)
+    memory.sync()
+    memory.forget(memory.store("Ana lives in Ghent, Belgium").id, purge=purge)
+    assert held(memory) == ["I am allergic to peanuts"]
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_memory_lasts_as_long_as_any_message_says_it(memory, purge):
+    say(memory, "I am allergic to peanuts", session="s1", at=PAST)
+    say(memory, "I am allergic to peanuts", session="s2")
+    memory.sync()
+    memory.forget(session="s1", purge=purge)
+    memory.call("rebuild", {})
+    assert held(memory) == ["I am allergic to peanuts"]
+    memory.forget(session="s2", purge=purge)
+    assert held(memory) == []
+
+
+def test_one_member_of_a_group_does_not_forget_anothers_home(memory):
+    say(memory, "I live in Ghent", caller=BOB_IN_TEAM)
+    say(memory, "I live in Ghent", caller=BOB_IN_TEAM | CARA)
+    memory.sync()
+    memory.call("memory_forget", {"lookup": "home@" + BOB_IN_TEAM["sender"]}, BOB_IN_TEAM)
+    assert [hit.count("Cara") for hit in found(memory, "Ghent", "memory")] == [1]
+
+
+@pytest.mark.parametrize(
+    ("stored", "said", "ends"),
+    [
+        ("User lives in Ghent.", "I moved to Oslo", True),
+        ("Lives in Ghent", "I live in Oslo", True),
+        ("I drive a Fiat", "I drive a Kia now", True),
+        ("The user works at Acme", "I work at Initech", True),
+        ("Mira lives in Ghent", "I moved to Oslo", False),
+        ("User lives in Ghent with two cats", "I moved to Oslo", False),
+        ("I drive a Fiat", "I moved to Oslo", False),
+    ],
+)
+def test_a_new_fact_ends_one_that_was_stored_under_no_key(memory, stored, said, ends):
+    memory.store(stored)
+    say(memory, said)
+    assert (stored not in held(memory)) == ends
+
+
+def test_a_store_that_tells_of_a_change_ends_the_old_fact(memory):
+    say(memory, "I drive a Volvo", at=PAST)
+    memory.sync()
+    memory.store("I drive a Fiat")
+    memory.call("memory_store", {"content": "I drive a Seat now"}, CARA)
+    memory.store("I drive a Kia now")
+    assert held(memory) == ["I drive a Kia now", "I drive a Seat now"]
+    history = memory.call("memory_search", {"query": "Fiat", "includeHistory": True})
+    assert "Fiat [outdated since" in memory.get(history["results"][0]["citation"]).text
+
+
+def test_passing_remarks_become_nothing(memory):
+    remarks = ["Call me Monday", "I prefer option 2", "I hate to ask again", "I live in Paris, just joking"]
+    for remark in remarks:
+        say(memory, remark)
+    assert held(memory) == []
