@@ -9,6 +9,7 @@ from anchor.errors import AnchorError
 
 PAGE_SIZE = 40
 QUOTES = 8
+SNAPSHOT_CHARS = 8000
 
 PAGES: dict[str, Callable[[Visit], Json]] = {}
 
@@ -50,8 +51,10 @@ def recall(visit: Visit) -> Json:
     # Incognito reads as its caller does, and keeps a trial out of the figures of health.
     caller = {"owner": not sender, "sender": sender, "group": group, "incognito": True}
     return {
-        "recalled": visit.call("recall_context", caller, session="console", prompt=visit["prompt"]),
-        "snapshot": visit.call("memory_snapshot", caller),
+        "recalled": visit.call(
+            "recall_context", caller, session="console", prompt=visit["prompt"], snapshotChars=SNAPSHOT_CHARS
+        ),
+        "snapshot": visit.call("memory_snapshot", caller, maxChars=SNAPSHOT_CHARS),
     }
 
 

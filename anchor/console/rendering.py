@@ -23,7 +23,10 @@ _MARKDOWN = _SafeMarkdown("js-default", {"html": False}).disable("image")
 
 
 def markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(text))
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        token.attrs.pop("style", None)  # A table's alignment, which the content security policy refuses.
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
 def mark_span(text: str, start: int, length: int) -> Markup:

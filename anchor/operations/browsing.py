@@ -59,6 +59,7 @@ class Neighbours(Output):
 
 class Forgetting(Output):
     id: str
+    lookup: str = Field(description="It, and its neighbours that went with it.")
     corpus: str
     text: str
     said_by: str

@@ -9,7 +9,8 @@ async function search() {
   try {
     const reply = await fetch(url, { signal: pending.signal });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    document.getElementById("results").replaceChildren(...page.querySelector("#results, main").childNodes);
+    const fresh = page.getElementById("results") ?? page.querySelector("main"); // A refusal has no results.
+    document.getElementById("results").replaceChildren(...fresh.childNodes);
     history.replaceState(null, "", url);
   } catch (error) {
     if (error.name !== "AbortError") {
