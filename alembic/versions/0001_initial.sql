@@ -1986,7 +1986,9 @@ from anchor.entries as e
 left join anchor.documents as d on d.workspace_id = e.workspace_id and d.document_id = e.document_id
 where e.workspace_id = (select anchor._scope())
   and ((select anchor._reads_all()) or e.shared or e.audience = any ((select anchor._audiences())::text[]))
-  and (e.corpus <> 'sessions' or anchor._session_allowed((select anchor._caller()), d.agent, d.session_key));
+  -- The first test spares a call for each row.
+  and ((select not anchor._caller() ?| '{visibleSessions,onlyAgent}') or e.corpus <> 'sessions'
+    or anchor._session_allowed((select anchor._caller()), d.agent, d.session_key));
 
 create or replace view anchor._visible with (security_invoker) as
 select r.*
