@@ -1,7 +1,7 @@
 import json
 from urllib.parse import quote
 
-import httpx
+import httpx2
 import pytest
 
 from anchor import AnchorError
@@ -12,7 +12,7 @@ from tests.support.serving import serving
 def http(database_url):
     with (
         serving(database_url, "--max-body-mb", "1") as url,
-        httpx.Client(base_url=url, trust_env=False) as client,
+        httpx2.Client(base_url=url, trust_env=False) as client,
     ):
         yield client
 

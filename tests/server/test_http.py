@@ -3,7 +3,7 @@ import socket
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from anchor.operations import OPERATIONS
@@ -108,7 +108,7 @@ def test_metrics_need_a_live_key_and_hold_nothing_a_client_wrote(http, holder, m
 
 def test_each_key_has_its_own_rate_limit(database_url, holder):
     first, second = holder(), holder()
-    with serving(database_url, "--rate-limit", "3/hour") as url, httpx.Client(trust_env=False) as client:
+    with serving(database_url, "--rate-limit", "3/hour") as url, httpx2.Client(trust_env=False) as client:
         replies = [client.post(f"{url}/v1/memory_recall", headers=h.headers) for h in [first] * 4 + [second]]
     assert [reply.status_code for reply in replies] == [200, 200, 200, 429, 200]
     assert 0 < int(replies[3].headers["retry-after"]) <= 3601
@@ -117,7 +117,7 @@ def test_each_key_has_its_own_rate_limit(database_url, holder):
 def test_health_follows_the_database_and_does_not_name_it(http, empty_database_url):
     assert http.get("/health").json()["status"] == "ok"
     assert http.base_url.host == "127.0.0.1"
-    with serving(empty_database_url) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with serving(empty_database_url) as url, httpx2.Client(base_url=url, trust_env=False) as client:
         replies = [
             client.get("/health"),
             client.post("/v1/sync", headers={"Authorization": f"Bearer anc_{'a' * 64}"}),
