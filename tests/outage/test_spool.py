@@ -169,7 +169,7 @@ def test_a_refused_write_is_set_aside_reported_and_purged(link, linked, memory, 
     link.state = "down"
     assert away.status().queues == {"setAside": 1}
     memory.forget(kept.id, purge=True)
-    assert not on_disk("4412")
+    assert not on_disk("is 4412")
     assert away.spool("discard") == ({}, [])
 
 

@@ -1,6 +1,7 @@
 """Callers and small conversations that many tests share."""
 
 import json
+import re
 import uuid
 
 import psycopg
@@ -12,6 +13,9 @@ BOB = {"sender": "telegram:222", "name": "Bob"}
 CARA = {"sender": "telegram:333", "name": "Cara"}
 BOB_IN_TEAM = BOB | {"group": "telegram:group:-7"}
 OWNER_IN_TEAM = {"owner": True, "sender": "telegram:111", "group": "telegram:group:-7"}
+
+# Ids, hashes and the fractions of times and scores, in which any short number turns up now and then.
+_BY_CHANCE = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,}|(?<=\d)\.\d{3,}"
 
 
 def say(memory, *texts, session="s1", at=None, caller=None):
@@ -39,7 +43,7 @@ def mentions(memory, word, caller=None):
         memory.call("memory_forget", {"query": word}, caller),
         memory.call("recall_context", {"session": "elsewhere", "prompt": f"What about {word}?"}, caller),
     ]
-    return word.lower() in json.dumps(replies, ensure_ascii=False).lower()
+    return word.lower() in re.sub(_BY_CHANCE, "", json.dumps(replies, ensure_ascii=False)).lower()
 
 
 def refusal(call, *args, **kwargs):
