@@ -97,16 +97,16 @@ def test_topics_form_a_tree_that_gives_no_private_name_away(memory):
 
 
 def test_forgetting_an_article_and_purging_its_path(memory, superuser_url):
-    write(memory, "Quokka one", title="Quokka", topic="quokka", draft=True)
-    draft = write(memory, "Quokka two", title="Quokka", topic="quokka", draft=True)
+    write(memory, "Quetzal one", title="Quetzal", topic="quetzal", draft=True)
+    draft = write(memory, "Quetzal two", title="Quetzal", topic="quetzal", draft=True)
     path = memory.call("wiki_publish", {"lookup": draft["id"]})["path"]
-    write(memory, "Quokka three", title="Quokka", topic="quokka")
+    write(memory, "Quetzal three", title="Quetzal", topic="quetzal")
     memory.forget(path)
     assert not mentions(memory, "three")
     assert memory.restore(path) == 1
     memory.forget(path)
     memory.forget(path, purge=True)
-    assert tables_holding(superuser_url, "quokka") == []
+    assert tables_holding(superuser_url, "quetzal") == []
 
 
 def test_names_become_safe_paths_and_collide_with_a_message(memory):
