@@ -45,6 +45,8 @@ class Scope(ABC):
     live: bool = False
     """Whether a call fails in an outage, instead of being queued or answered from a copy."""
 
+    has_key = False
+
     def run(
         self,
         operation: Operation[Out],
@@ -113,6 +115,8 @@ class Workspace(Scope):
     def _deliver(self, call: Call) -> Json:
         operation, arguments, who = OPERATIONS[call.name], sql_arguments(call.arguments), call.caller
         if operation.name == workspace.SYNC.name:
+            if who.key:  # The work below runs as the owner, so SQL must accept the key first.
+                self.fetch(operation.name, arguments, who)
             self.extraction.finish(self)
             if self.semantic:
                 self.semantic.finish(self)
@@ -199,9 +203,12 @@ class RemoteWorkspace(Scope):
     headers: Mapping[str, str]
     """The user and workspace that were asked for by name. The key supplies the rest."""
 
+    has_key = True
+
     def describe(self) -> str:
         mark = hashlib.sha256((self.key or "").encode(errors="replace")).hexdigest()[:8]
-        return f"{self.servers.describe()} with key {mark}"
+        named = self.headers.get("Anchor-Workspace")
+        return f"{self.servers.describe()} with key {mark}" + (f" in {named}" if named else "")
 
     def deliver(self, call: Call, seconds: float | None) -> Json:
         return self.servers.send(call, self.headers, self.key, seconds)

@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class Destination(Protocol):
+    has_key: bool
+
     @property
     def queue(self) -> Queue: ...
 
@@ -78,7 +80,7 @@ class Guard:
             if call.retracts:  # It may have been carried out even if no answer came.
                 self.copies.clear()
         if call.is_purge:
-            self.spool.purge(to.queue.scope, call, number)
+            self.spool.purge(to.queue, to.has_key, call, number)
         return result
 
     def report(self, queue: Queue) -> tuple[dict[str, int], list[str]]:
@@ -158,7 +160,7 @@ class Guard:
             if call.retracts:
                 self.copies.clear()
             if call.is_purge:
-                self.spool.purge(to.queue.scope, call)
+                self.spool.purge(to.queue, to.has_key, call)
             self._heartbeat.repair(to.queue, lambda: self._drain(to))
             return {"queued": True}
         if call.name == "memory_status" and call.is_owner and any(self.report(to.queue)):

@@ -114,17 +114,19 @@ class Spool:
         """Drop what was set aside, and what waits for another destination."""
         self._rows("delete from writes where scope = ? and (destination <> ? or refusal is not null)", *queue)
 
-    def purge(self, scope: str, purge: Call, place: int | None = None) -> None:
+    def purge(self, queue: Queue, has_key: bool, purge: Call, place: int | None = None) -> None:
         """Erase the text that a purge names. Which text an id stands for is not known here, so
         all of the caller's that was set aside goes too. The reports stay.
-        What stands behind the purge's own `place` was said after it.
+        What stands behind the purge's own `place` was said after it. How far a key reaches is not
+        known here either, so its purge leaves the writes of other keys alone.
         """
         if not self.file.exists():
             return
         with self._opened() as connection, connection:
             connection.execute("begin immediate")
-            refused = {entry.id for entry in self.entries(scope) if entry.refusal}
-            for number, call in self._calls("scope = ? and arguments is not null", scope):
+            refused = {entry.id for entry in self.entries(queue.scope) if entry.refusal}
+            reached = "scope = ? and (destination = ? or not ?) and arguments is not null"
+            for number, call in self._calls(reached, *queue, has_key):
                 if call.name == "memory_forget" or number > (place or number) or not _may_change(purge, call):
                     continue
                 left = None if number in refused else erased(call, purge.arguments)

@@ -84,6 +84,33 @@ def test_a_server_without_its_database_is_an_outage(link, memory):
     assert memory.status().counts["daily"] == 1
 
 
+def test_a_server_without_the_schema_is_passed_over(url, empty_database_url, memory):
+    with serving(empty_database_url) as bare, anchor.connect([bare, url], api_key=key_of(memory)) as remote:
+        assert [remote.log(f"note {number}").queued for number in range(2)] == [None] * 2
+    assert memory.status().counts["daily"] == 2
+
+
+def test_an_outage_keeps_keys_and_workspaces_apart(link, memory):
+    other = memory.scoped(workspace=f"{memory.workspace}-other")
+    wide, narrow = (
+        memory.call("key_create", {"permission": "write", **limits})["key"]
+        for limits in ({"workspaces": ["*"]}, {"scopes": ["shop"]})
+    )
+    with serving(link.url) as url, anchor.connect(url, api_key=wide, health_check_interval_ms=0) as remote:
+        away, shop = remote.with_key(wide, other.workspace), remote.with_key(narrow)
+        remote.store("I keep bees")
+        remote.search("bees")
+        link.state = "down"
+        assert refusal(away.search, "bees").code == "unavailable"
+        assert away.store("I keep goats").queued and remote.store("I keep hens").queued
+        assert shop.forget(everything=True, purge=True).queued
+        link.state = "up"
+        for each in (remote, away, shop):
+            each.sync()
+    assert sorted(found(memory, "keep")) == ["I keep bees", "I keep hens"]
+    assert found(other, "keep") == ["I keep goats"]
+
+
 def test_a_wrong_key_is_an_error(url, memory):
     keys = {"anc_wrong": "unauthorized", "": "configuration", key_of(memory, "read"): "forbidden"}
     for key, code in keys.items():

@@ -45,6 +45,16 @@ def test_permissions(holder, memory):
         assert refusal(client.call, name, arguments, OWNER | {"key": None}).code == "forbidden"
 
 
+def test_a_refused_sync_starts_no_work(holder, memory, sql):
+    said = [{"id": "1", "role": "user", "text": "I live in Oslo."}]
+    sql.execute("select anchor.retain('s1', %s)", [json.dumps(said)])
+    elsewhere = holder(maker=memory.scoped(workspace=f"{memory.workspace}-other"))
+    for client in (holder("read"), elsewhere):
+        assert refusal(client.call, "sync", workspace=memory.workspace).code == "forbidden"
+    assert memory.status().queues["extraction"] == 1
+    assert holder().call("sync")["queues"] == {}
+
+
 def test_what_a_read_key_may_call_cannot_write(sql):
     volatile = sql.execute(
         "select proname from pg_proc where pronamespace = 'anchor'::regnamespace and provolatile = 'v'"
