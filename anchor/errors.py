@@ -30,3 +30,6 @@ class AnchorError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    def wire(self) -> dict[str, dict[str, str]]:
+        return {"error": {"code": self.code, "message": self.message}}

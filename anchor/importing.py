@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, NoReturn
 from tqdm import tqdm
 
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 from anchor.openclaw import host_config
 from anchor.openclaw.owners import Owners, group_of
 from anchor.readers import files, layout, markdown, transcript
 from anchor.readers.layout import note_files
-from anchor.readers.senders import Json
 
 if TYPE_CHECKING:
     from anchor.memory import Memory

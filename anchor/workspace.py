@@ -19,11 +19,12 @@ from anchor.database import REVISION, Database
 from anchor.database.pool import deadline
 from anchor.errors import AnchorError
 from anchor.extraction.worker import Extraction
+from anchor.json_data import Json
 from anchor.operations import OPERATIONS, capture, recall, workspace
 from anchor.operations.base import Caller, Operation, Out, Reading, parse
 from anchor.operations.statement import sql_arguments, statement
 from anchor.outage.breaker import Breaker
-from anchor.outage.call import Call, Json
+from anchor.outage.call import Call
 from anchor.outage.guard import Guard
 from anchor.outage.replicas import Replicas
 from anchor.outage.spool import Queue

@@ -68,7 +68,7 @@ class _Anchor(click.Group):
             return super().invoke(ctx)
         except AnchorError as error:
             if ctx.ensure_object(Context).json:
-                click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
+                click.echo(json.dumps(error.wire()))
             click.echo(f"Error: {printable(error.message)}", err=True)
             sys.exit(_EXIT_CODES.get(error.code, 1))
 

@@ -14,11 +14,11 @@ import anchor
 from anchor.cli import terminal
 from anchor.cli.fields import OperationCommand
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
 
-Json = dict[str, Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 MAX_STDIN_BYTES = 64_000_000

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
 from anchor.cli.terminal import count, remark
+from anchor.json_data import Json
 
 
 @command()

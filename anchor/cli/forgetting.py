@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
 from anchor.cli.reading import hits, not_found
 from anchor.cli.terminal import count, indented, printable
+from anchor.json_data import Json
 
 
 @command(operation="memory_forget", positional=["lookup"])

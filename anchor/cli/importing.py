@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from anchor.cli.base import Context, Json, command, workspace_name
+from anchor.cli.base import Context, command, workspace_name
 from anchor.cli.syncing import embed_if_quick
 from anchor.cli.terminal import count, printable, remark
 from anchor.cli.writing import masking_note
+from anchor.json_data import Json
 
 if TYPE_CHECKING:
     from anchor.importing import Report

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command, common_options, workspace_name
+from anchor.cli.base import Context, command, common_options, workspace_name
 from anchor.cli.terminal import local_time, printable
+from anchor.json_data import Json
 
 
 @command(operation="key_create", positional=["permission", "workspaces", "scopes"])

@@ -1,14 +1,13 @@
 """`anchor status`, `relink` and `call`."""
 
-import json
 from collections.abc import Iterator
 from typing import Literal
 
 import click
 
-from anchor.cli.base import Context, Json, command, text_of, workspace_name
+from anchor.cli.base import Context, command, text_of, workspace_name
 from anchor.cli.terminal import in_words, local_time, printable, words_of
-from anchor.errors import AnchorError
+from anchor.json_data import Json, json_object
 
 
 @command()
@@ -70,20 +69,10 @@ def call(context: Context, operation: str, arguments: str, caller: str | None) -
       anchor call memory_search '{"query": "car"}' --caller '{"sender": "telegram:222"}'
       anchor call retain - < session.json
     """
-    as_whom = None if caller is None else _json_object(caller, "--caller")
+    as_whom = None if caller is None else json_object(caller, "--caller")
     context.json = True
-    result = context.memory.call(operation, _json_object(text_of([arguments]), "The input"), caller=as_whom)
+    result = context.memory.call(operation, json_object(text_of([arguments]), "The input"), caller=as_whom)
     context.show(result, lambda _: [])
-
-
-def _json_object(text: str, what: str) -> Json:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise AnchorError("invalid_input", f"{what} is not JSON: {error}.") from None
-    if not isinstance(value, dict):
-        raise AnchorError("invalid_input", f"{what} must be a JSON object, in braces.")
-    return value
 
 
 def status_lines(result: Json) -> Iterator[str]:

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command, text_of
+from anchor.cli.base import Context, command, text_of
 from anchor.cli.syncing import find
 from anchor.cli.terminal import faint, in_words, indented, local_time, printable, remark, strong
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 
 
 @command(operation="memory_search", positional=["query"])

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
 from anchor.cli.terminal import faint, indented, printable, strong
+from anchor.json_data import Json
 
 
 @command(operation="lane_list")

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
 from anchor.cli.terminal import count, faint, indented, local_time, remark, strong
 from anchor.cli.writing import masking_note
+from anchor.json_data import Json
 
 _OUTCOMES = {
     "supersede": "Now at version {version}.",

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import click
 
 from anchor.cli import terminal
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
+from anchor.json_data import Json
 
 _COLOURS = {"ok": "green", "note": "blue", "warning": "yellow", "failed": "red"}
 

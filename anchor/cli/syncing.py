@@ -3,9 +3,10 @@
 import threading
 from typing import TYPE_CHECKING, Any
 
-from anchor.cli.base import Context, Json, command
+from anchor.cli.base import Context, command
 from anchor.cli.terminal import in_words, remark
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 
 if TYPE_CHECKING:
     from anchor.memory import Memory

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command, common_options, text_of
+from anchor.cli.base import Context, command, common_options, text_of
 from anchor.cli.importing import conclude
 from anchor.cli.terminal import count, faint, printable, strong
 from anchor.cli.writing import masking_note
+from anchor.json_data import Json
 
 
 @command(operation="wiki_write", positional=["topic", "title", "content"])

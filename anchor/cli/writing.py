@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from anchor.cli.base import Context, Json, command, text_of
+from anchor.cli.base import Context, command, text_of
 from anchor.cli.terminal import count
+from anchor.json_data import Json
 
 
 @command(operation="memory_store", positional=["content"])

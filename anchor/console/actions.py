@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from anchor.console.visit import Json, Visit
+from anchor.console.visit import Visit
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 
 Action = Callable[[Visit], str | Json]
 

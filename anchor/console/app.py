@@ -15,8 +15,9 @@ from starlette.staticfiles import StaticFiles
 from anchor.console import actions, guards, pages
 from anchor.console.entrances import Entrance, same_secret
 from anchor.console.rendering import TEMPLATES
-from anchor.console.visit import ROOT, Json, Visit
+from anchor.console.visit import ROOT, Visit
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 from anchor.server.wire import STATUSES
 
 _log = logging.getLogger(__name__)

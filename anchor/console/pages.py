@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from anchor.console.picture import lay_out
-from anchor.console.visit import Json, Visit
+from anchor.console.visit import Visit
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 
 PAGE_SIZE = 40
 QUOTES = 8

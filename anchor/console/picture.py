@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
 
-from anchor.console.visit import Json
+from anchor.json_data import Json
 
 COLUMN, ROW, NODE_WIDTH, MARGIN = 290, 48, 150, 28
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-ROOT = "/console/"
+from anchor.json_data import Json
 
-Json = dict[str, Any]
+ROOT = "/console/"
 
 
 class Seat(NamedTuple):

@@ -51,12 +51,12 @@ class Bridge:
         try:
             reply["result"] = self._run(request["method"], request.get("params", {}))
         except AnchorError as error:
-            reply["error"] = {"code": error.code, "message": error.message}
+            reply |= error.wire()
         except Exception as error:
             # The type and place only: the text of an error can quote a message that is not masked yet.
             fault = f"Anchor failed in {request['method']} with {type(error).__name__}."
             log.error("%s\n%s", fault, "".join(traceback.format_tb(error.__traceback__)))
-            reply["error"] = {"code": "internal", "message": f"{fault} The gateway's log has the details."}
+            reply |= AnchorError("internal", f"{fault} The gateway's log has the details.").wire()
         with self._writing:
             print(json.dumps(reply), file=self._replies, flush=True)
 

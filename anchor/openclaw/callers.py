@@ -8,12 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from anchor.json_data import Json
 from anchor.openclaw.host_config import lookup
 from anchor.openclaw.owners import OPERATOR_CHANNELS, Owners, group_of, is_incognito
 from anchor.readers import transcript
 from anchor.readers.senders import UNKNOWN_GROUP, UNKNOWN_SENDER
-
-Json = dict[str, Any]
 
 _SUB_RUN = re.compile(r":(?:subagent|acp|active-memory|internal-session-effects):")
 _JOB = re.compile(r"^(?:agent:[^:]+:)?(?:cron|hook):")

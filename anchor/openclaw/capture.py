@@ -5,11 +5,9 @@ and must get the same audience.
 """
 
 import json
-from typing import Any
 
+from anchor.json_data import Json
 from anchor.memory import Memory
-
-Json = dict[str, Any]
 
 _BATCH = 75  # messages; within retain's limits even if each is of the greatest length
 

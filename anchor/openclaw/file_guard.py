@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from anchor.json_data import Json
 from anchor.memory import Memory
-from anchor.openclaw.callers import Json
 from anchor.readers import markdown
 
 _NOTE_FILE = re.compile(r"memory\.md|memory/.*|\.openclaw-repair/.*", re.IGNORECASE)

@@ -4,15 +4,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, Queue
-from typing import Any
 
 from anchor.errors import AnchorError
 from anchor.extraction.model import LONGEST_ANSWER, ChatModel
+from anchor.json_data import Json
 
 _ANSWER_SECONDS = 120
 _POLL_SECONDS = 2  # the child cannot exit while a poll waits
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

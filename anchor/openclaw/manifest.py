@@ -4,15 +4,13 @@ import json
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 from pydantic import AliasChoices, BaseModel
 
+from anchor.json_data import Json
 from anchor.openclaw.options import Options
 from anchor.openclaw.tools import EXTRA_TOOLS, TOOLS, WITHHELD
 from anchor.operations.base import Operation, Output
-
-Json = dict[str, Any]
 
 PLUGIN_DIR = Path(__file__).with_name("plugin")
 

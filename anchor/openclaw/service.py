@@ -11,10 +11,11 @@ from pydantic.alias_generators import to_snake
 
 from anchor.errors import AnchorError
 from anchor.extraction.model import DAILY_TOKENS, HOST
+from anchor.json_data import Json
 from anchor.memory import Memory
 from anchor.openclaw import file_guard, tools
 from anchor.openclaw.agent import Agent
-from anchor.openclaw.callers import Callers, Facts, Json
+from anchor.openclaw.callers import Callers, Facts
 from anchor.openclaw.host_config import agent_workspaces, lookup
 from anchor.openclaw.host_model import HostModel
 from anchor.openclaw.options import Options

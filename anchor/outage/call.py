@@ -1,11 +1,9 @@
 """One call of an operation, checked and masked, and what may be done with it in an outage."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from anchor.json_data import Json
 from anchor.operations.base import Caller
-
-Json = dict[str, Any]
 
 _SPOOLED = frozenset({"memory_store", "memory_log", "memory_forget", "retain"})
 _CACHED = frozenset({"memory_search", "memory_recall", "memory_get", "memory_snapshot", "recall_context"})

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from anchor.outage.call import Call, Json
+from anchor.json_data import Json
+from anchor.outage.call import Call
 
 _MOST_RECALLS = 512
 # These change from turn to turn, and have no bearing on who may see what.

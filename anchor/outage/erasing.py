@@ -1,6 +1,7 @@
 """What a purge leaves of a write that still waits."""
 
-from anchor.outage.call import Call, Json
+from anchor.json_data import Json
+from anchor.outage.call import Call
 
 _ERASED = "(purged)"
 

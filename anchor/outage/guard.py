@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Protocol
 
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 from anchor.outage.breaker import Breaker, Heartbeat
-from anchor.outage.call import Call, Json
+from anchor.outage.call import Call
 from anchor.outage.copies import Copies
 from anchor.outage.spool import Queue, Spool
 

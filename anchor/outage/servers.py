@@ -13,8 +13,9 @@ from pydantic_core import to_json
 
 from anchor.database.configured import is_this_machine
 from anchor.errors import CODES, AnchorError
+from anchor.json_data import Json
 from anchor.operations.base import Caller
-from anchor.outage.call import Call, Json
+from anchor.outage.call import Call
 from anchor.outage.guard import Guard
 
 _PROBE = Call("memory_recall", {"max_results": 1}, Caller(owner=True), writes=False)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from anchor.errors import AnchorError
-from anchor.readers.senders import Json
+from anchor.json_data import Json
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\s*[\w-]+ *:.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"#[ \t]+(.+)|(.+)\n=+[ \t]*$", re.MULTILINE)

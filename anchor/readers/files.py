@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 import chardet
 
 from anchor.errors import AnchorError
-from anchor.readers.senders import Json
+from anchor.json_data import Json
 from anchor.readers.transcript import GAP
 
 if sys.version_info >= (3, 14):

@@ -8,11 +8,10 @@ import json
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from anchor.json_data import Json
 from anchor.openclaw.owners import OPERATOR_CHANNELS, Owners, group_of
-
-Json = dict[str, Any]
 
 # No live caller has these names, so only the owner in private reads what is stored under them.
 UNKNOWN_GROUP = "unknown:conversation"

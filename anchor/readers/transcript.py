@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from anchor.json_data import Json
 from anchor.openclaw.owners import Owners
-from anchor.readers.senders import Json, Senders, as_object
+from anchor.readers.senders import Senders, as_object
 from anchor.readers.splitting import parts
 
 # The prompts with which the host starts a turn of its own; each group's name is the turn's origin.

@@ -12,10 +12,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 from anchor.memory import Memory
 from anchor.openclaw import manifest, tools
 
-Json = dict[str, Any]
 Context = ServerRequestContext[Any]
 Call = Callable[[Context, str, Json], Awaitable[Json]]
 
@@ -48,7 +48,7 @@ def create_server(call: Call, may_write: Callable[[Context], bool]) -> Server[An
             tools.check(request.name, arguments)
             result = await call(context, request.name, arguments)
         except AnchorError as error:
-            return _result({"error": {"code": error.code, "message": error.message}}, failed=True)
+            return _result(error.wire(), failed=True)
         return _result(result)
 
     return Server(

@@ -6,8 +6,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from anchor.json_data import Json
 from anchor.server.gate import Access
-from anchor.server.mcp import Context, Json, create_server
+from anchor.server.mcp import Context, create_server
 from anchor.server.wire import Door, caller_of
 
 

@@ -2,17 +2,15 @@
 
 import re
 from importlib.metadata import version
-from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from anchor.errors import Code
+from anchor.json_data import Json
 from anchor.operations import OPERATIONS
 from anchor.operations.base import Caller
 from anchor.server import smart_memory
-
-Json = dict[str, Any]
 
 
 class Problem(BaseModel):

@@ -11,9 +11,8 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from anchor.errors import AnchorError
+from anchor.json_data import Json
 from anchor.operations.base import MAX_BATCH, Input, Reading, parse
-
-Json = dict[str, Any]
 
 _TYPES = {
     "episode": "episodic",

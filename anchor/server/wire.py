@@ -1,7 +1,6 @@
 """What every route does with a request: its key, limits, headers and body, and errors as JSON."""
 
 import asyncio
-import json
 import logging
 import time
 from collections.abc import Callable, Mapping
@@ -18,9 +17,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from anchor.errors import AnchorError
+from anchor.json_data import Json, json_object
 from anchor.server.gate import Access, Gate
 
-Json = dict[str, Any]
 Result = TypeVar("Result")
 
 _log = logging.getLogger(__name__)
@@ -86,12 +85,12 @@ class Door:
                 raise AnchorError(
                     "too_large", f"A request holds at most {self.max_body_bytes:,} bytes. Send several."
                 )
-        return _json_object(data or b"{}", "The body")
+        return json_object(data or b"{}", "The body")
 
 
 def caller_of(request: Request) -> Json | None:
     caller = request.headers.get("anchor-caller")
-    return None if caller is None else _json_object(caller.encode("latin-1"), "Anchor-Caller")
+    return None if caller is None else json_object(caller.encode("latin-1"), "Anchor-Caller")
 
 
 def request_id_of(request: Request) -> str | None:
@@ -133,13 +132,3 @@ def _name(request: Request, header: str) -> str | None:
     if not 0 < len(name) <= 256 or "\0" in name:
         raise AnchorError("invalid_input", f"{header} takes 1 to 256 characters, as percent-encoded UTF-8.")
     return name
-
-
-def _json_object(data: bytes | bytearray, what: str) -> Json:
-    try:
-        value = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise AnchorError("invalid_input", f"{what} is not JSON: {error}.") from None
-    if not isinstance(value, dict):
-        raise AnchorError("invalid_input", f"{what} must be a JSON object, in braces.")
-    return value

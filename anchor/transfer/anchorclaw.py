@@ -13,10 +13,10 @@ from anchor.database import open_database
 from anchor.database.pool import Connection
 from anchor.errors import AnchorError
 from anchor.importing import Report, batches
+from anchor.json_data import Json
 from anchor.masking import mask
 from anchor.operations.base import MAX_CONTENT
 from anchor.readers import layout, markdown
-from anchor.readers.senders import Json
 from anchor.readers.splitting import parts
 from anchor.transfer import archive
 

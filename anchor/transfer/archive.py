@@ -12,8 +12,8 @@ from anchor.database import REVISION
 from anchor.database.pool import Connection
 from anchor.errors import AnchorError
 from anchor.importing import Report, batches
+from anchor.json_data import Json
 from anchor.readers.files import read_events
-from anchor.readers.senders import Json
 from anchor.transfer.output import private_folder
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from anchor.errors import AnchorError
 from anchor.importing import Report, is_inside
+from anchor.json_data import Json
 from anchor.readers import article, files, layout
-from anchor.readers.senders import Json
 from anchor.transfer.output import private_folder
 
 if TYPE_CHECKING:
