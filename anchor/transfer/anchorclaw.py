@@ -29,18 +29,20 @@ _SCHEMAS = """select n.nspname as name from pg_class as c join pg_namespace as n
 _WORKSPACES = """select w.id::text, w.name, w.metadata ->> 'agent_id' as agent,
       array(select i.external_id from user_identities as i where i.user_id = w.user_id) as users
     from workspaces as w order by w.created_at"""
-_ITEMS = (
-    "select to_jsonb(i) as item from memory_items as i where i.workspace_id = %s order by i.created_at, i.id"
-)
+_ITEMS = """select to_jsonb(i) as item from memory_items as i
+    where i.workspace_id = %s order by i.created_at, i.id"""
 # An upsert overwrites its row, so earlier texts are in the audit log alone.
-_VERSIONS = """select a.item_id::text, a.before || jsonb_build_object('id', a.id, 'valid_until', a.created_at) as item
+_VERSIONS = """select a.item_id::text,
+      a.before || jsonb_build_object('id', a.id, 'valid_until', a.created_at) as item
     from memory_audit_log as a join memory_items as i on i.id = a.item_id
     where i.workspace_id = %s and a.operation = 'update' and a.before ->> 'content' <> a.after ->> 'content'
     order by a.created_at"""
 _NOTES = {
-    "memory_daily_entries": "select path, content from memory_daily_entries where workspace_id = %s order by path",
-    "memory_events": """select distinct on (1) metadata ->> 'legacy_file' as path, content from memory_events
-        where workspace_id = %s and event_type = 'import' and metadata ? 'legacy_file' order by 1, created_at desc""",
+    "memory_daily_entries": """select path, content from memory_daily_entries
+        where workspace_id = %s order by path""",
+    "memory_events": """select distinct on (1) metadata ->> 'legacy_file' as path, content
+        from memory_events where workspace_id = %s and event_type = 'import' and metadata ? 'legacy_file'
+        order by 1, created_at desc""",
 }
 
 

@@ -1,10 +1,14 @@
 -- Lets the schema's owner run pg_dump --enable-row-security and get every row, where the scope alone would give none.
 -- It is declared immutable so that the planner folds it away: beside "or false" the scope still leads an index scan.
--- A plan cannot outlive the answer, since pg_dump keeps its name for as long as it is connected.
+-- A plan cannot outlive the answer, since pg_dump's statements keep none.
 create or replace function anchor._is_dump() returns boolean
 language plpgsql immutable parallel safe as $$
 begin
-  if current_setting('application_name') <> 'pg_dump' or current_setting('transaction_read_only') <> 'on' then
+  -- PGAPPNAME may have renamed it, which must not make for an empty dump.
+  if (current_setting('transaction_read_only') = 'on' and (
+    current_setting('application_name') = 'pg_dump'
+    or current_setting('synchronize_seqscans') = 'off' and current_query() ~ '^(COPY .* TO stdout;$|DECLARE _pg_dump_cursor )'
+  )) is not true then
     return false;
   elsif not pg_has_role((select n.nspowner from pg_catalog.pg_namespace as n where n.nspname = 'anchor'), 'usage') then
     raise exception 'only the owner of the schema anchor can dump it'

@@ -53,6 +53,9 @@ def test_the_ordinary_owner_dumps_and_restores_every_row(server, tmp_path):
 def test_plain_pg_dump_gives_everything_or_fails(memory, database_url, server, database_name):
     memory.store("I keep axolotls")
     assert "axolotls" in pg_dump(database_url, "--enable-row-security", "--table=anchor.entries").stdout
+    renamed = database_url + "&application_name=nightly"
+    for form in ("--format=plain", "--inserts"):
+        assert "axolotls" in pg_dump(renamed, "--enable-row-security", "--table=anchor.entries", form).stdout
     assert pg_dump(database_url, "--table=anchor.entries").returncode == 1
     reader = f"reader_{uuid.uuid4().hex[:8]}"
     server.administer(f"create role {reader} login in role pg_read_all_data")
