@@ -588,11 +588,15 @@ create type anchor._claim as (id uuid, target text, content text);
 -- Frozen from sql/schema/90_dump.sql
 -- Lets the schema's owner run pg_dump --enable-row-security and get every row, where the scope alone would give none.
 -- It is declared immutable so that the planner folds it away: beside "or false" the scope still leads an index scan.
--- A plan cannot outlive the answer, since pg_dump keeps its name for as long as it is connected.
+-- A plan cannot outlive the answer, since pg_dump's statements keep none.
 create or replace function anchor._is_dump() returns boolean
 language plpgsql immutable parallel safe as $$
 begin
-  if current_setting('application_name') <> 'pg_dump' or current_setting('transaction_read_only') <> 'on' then
+  -- PGAPPNAME may have renamed it, which must not make for an empty dump.
+  if (current_setting('transaction_read_only') = 'on' and (
+    current_setting('application_name') = 'pg_dump'
+    or current_setting('synchronize_seqscans') = 'off' and current_query() ~ '^(COPY .* TO stdout;$|DECLARE _pg_dump_cursor )'
+  )) is not true then
     return false;
   elsif not pg_has_role((select n.nspowner from pg_catalog.pg_namespace as n where n.nspname = 'anchor'), 'usage') then
     raise exception 'only the owner of the schema anchor can dump it'
@@ -7731,7 +7735,9 @@ begin
   end if;
   select coalesce(jsonb_agg(r || jsonb_strip_nulls(jsonb_build_object(
     'workspace_id', v_workspace, 'user_id', anchor._user(),
-    'document_id', case when "table" in ('entries', 'extraction') and r ? 'path' then anchor._document_at(r ->> 'path') end,
+    'document_id', case when "table" in ('entries', 'extraction') then (
+      select d.document_id from anchor.documents as d where d.workspace_id = v_workspace and d.path = r ->> 'path'
+    ) end,
     'head_id', state #> array['renamed', r ->> 'head_id'], 'memory_id', state #> array['renamed', r ->> 'memory_id'],
     'entry_id', state #> array['renamed', r ->> 'entry_id']
   ))), '[]') into rows from jsonb_array_elements(rows) as r;

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NoReturn
+from typing import IO, TYPE_CHECKING, BinaryIO, NoReturn
 
 from anchor.database import REVISION
 from anchor.database.pool import Connection
@@ -103,7 +103,7 @@ def _is_compressed(path: Path) -> bool:
     return path.suffix.lower() == ".zst"
 
 
-def _rows(file: IO[bytes], path: Path) -> Iterator[Json]:
+def _rows(file: BinaryIO, path: Path) -> Iterator[Json]:
     def refuse(number: int, reason: str) -> NoReturn:
         raise AnchorError("invalid_input", f"{path}:{number}: {reason}. Nothing was imported; export again.")
 
