@@ -2,10 +2,7 @@
 
 import hashlib
 import logging
-import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from anchor.errors import AnchorError
@@ -14,10 +11,11 @@ from anchor.memory import Memory
 from anchor.openclaw.capture import Capture
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners
-from anchor.openclaw.takeover import BACKUPS, take_over
+from anchor.openclaw.takeover import stamp_of, take_over
 from anchor.readers.layout import transcript_files
 
 _IMPORT_WAIT_SECONDS = 1
+_MARK = "transcript-files"  # an empty session, whose cursor says in which state the files were read
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +34,7 @@ class Agent:
             return
         try:
             cleanup = self._options.import_.cleanup_memory_md_after_import
-            places = [self.workspace / name for name in ("MEMORY.md", "memory.md", "memory", BACKUPS)]
-            state = [cleanup, *(stamp for place in places for stamp in _stamps(place))]
-            self._once("note-files", state, lambda: take_over(self.memory, self.workspace, cleanup).problems)
+            _report(take_over(self.memory, self.workspace, cleanup).problems)
         except AnchorError as error:
             # In an outage the files can wait, and a key that only reads can still serve the call.
             if error.code not in ("unavailable", "forbidden"):
@@ -51,31 +47,15 @@ class Agent:
         folder, exclude = state_dir / "agents" / self.name / "sessions", self._options.exclude_providers
         if not (files := transcript_files(folder, deleted=False)):
             return
-        self._once(
-            "transcript-files",
-            [stamp for file in files for stamp in _stamps(file)],
-            lambda: (
-                import_path(
-                    self.memory, folder, owners=owners, agent=self.name, deleted=False, exclude=exclude
-                ).problems
-            ),
-        )
-
-    def _once(self, name: str, state: object, read: Callable[[], list[str]]) -> None:
-        """Read files unless the database has them in this state. The mark is an empty session's cursor."""
-        fingerprint = hashlib.sha256(ascii(state).encode()).hexdigest()
-        if self.capture.bookmark(name).get("cursor") != fingerprint:
-            for problem in read():
-                log.warning("%s", problem)
-            self.capture.store(name, {"cursor": fingerprint}, [])
+        fingerprint = hashlib.sha256(ascii([stamp_of(file) for file in files]).encode()).hexdigest()
+        if self.capture.bookmark(_MARK).get("cursor") != fingerprint:
+            report = import_path(
+                self.memory, folder, owners=owners, agent=self.name, deleted=False, exclude=exclude
+            )
+            _report(report.problems)
+            self.capture.store(_MARK, {"cursor": fingerprint}, [])
 
 
-def _stamps(place: "Path | os.DirEntry[str]") -> Iterator[tuple[int, ...]]:
-    """What changes when a file, or any file under a folder, is written, replaced or renamed."""
-    with suppress(OSError):
-        status = place.stat()
-        yield status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        if place.is_dir() and (isinstance(place, Path) or not place.is_symlink()):
-            with os.scandir(place) as entries:
-                for entry in entries:
-                    yield from _stamps(entry)
+def _report(problems: list[str]) -> None:
+    for problem in problems:
+        log.warning("%s", problem)

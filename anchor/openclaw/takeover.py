@@ -96,7 +96,7 @@ def _glance(workspace: Path, backup: Path | None) -> list[_Stamp]:
     for parent, folders, files in os.walk(workspace / "memory"):
         folders[:] = [name for name in folders if not name.startswith(".")]
         names += [f"{parent}/{name}" for name in files]
-    return [_stamp(name) for name in names]
+    return [stamp_of(name) for name in names]
 
 
 def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watch, result: Takeover) -> None:
@@ -124,7 +124,7 @@ def _import_backups(memory: "Memory", workspace: Path, watch: _Watch, result: Ta
 
 
 def _changed(paths: list[Path], watch: _Watch) -> Iterator[tuple[Path, _Stamp]]:
-    return ((path, stamp) for path in paths if (stamp := _stamp(path)) and stamp != watch.tried.get(path))
+    return ((path, stamp) for path in paths if (stamp := stamp_of(path)) and stamp != watch.tried.get(path))
 
 
 def _import(memory: "Memory", path: Path, root: Path, result: Takeover) -> bool:
@@ -149,7 +149,7 @@ def _swap_for_stub(workspace: Path, imported: _Stamp, result: Takeover) -> None:
         if path.read_bytes().strip() in (b"", STUB.encode().strip()):
             return
         with workspace_lock(workspace):
-            if _stamp(path) != imported or _slot_was_given_back():
+            if stamp_of(path) != imported or _slot_was_given_back():
                 return
             folder = new_backup_folder(workspace / BACKUPS)
             (folder / _UNREAD).touch()
@@ -172,7 +172,8 @@ def _slot_was_given_back() -> bool:
     return host_config.config_path().exists() and slot != host_config.PLUGIN_ID
 
 
-def _stamp(path: str | Path) -> _Stamp:
+def stamp_of(path: str | Path) -> _Stamp:
+    """What changes when a file is written, replaced or renamed."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
