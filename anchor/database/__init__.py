@@ -6,7 +6,7 @@ from typing import Any
 
 from anchor.config import PostgresConfig, expand_variables, home
 from anchor.database.base import Database
-from anchor.database.configured import ConfiguredDatabase
+from anchor.database.configured import LIBPQ_SELECTORS, ConfiguredDatabase
 from anchor.database.private import PrivateDatabase
 from anchor.openclaw import host_config
 
@@ -31,7 +31,7 @@ def open_database(
     if options := host_config.plugin_config():
         # Stray PG* variables in a shell must not part the CLI from the agent.
         return _plugin_database(options, config)
-    if any(os.environ.get(name) for name in ("PGHOST", "PGDATABASE", "PGSERVICE")):
+    if any(os.environ.get(name) for name in LIBPQ_SELECTORS):
         return ConfiguredDatabase(config)
     return PrivateDatabase(home(), config.pool)
 

@@ -16,6 +16,8 @@ from anchor.database.binaries import postgres_bin
 from anchor.database.scratch import scratch_folder
 from anchor.errors import AnchorError
 
+LIBPQ_SELECTORS = ("PGHOST", "PGDATABASE", "PGSERVICE")
+"""Any one of these variables names a server."""
 _INHERITED = (b"host", b"hostaddr", b"port", b"dbname", b"service", b"sslmode", b"sslrootcert")
 
 

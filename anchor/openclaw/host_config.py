@@ -17,6 +17,8 @@ Config = dict[str, Any]
 
 PLUGIN_ID = "anchor"
 INCLUDE = "$include"
+SECRETS = ("apiKey", "apiKeys.*", "databaseUrl", "embeddingsKey", "llmKey", "postgres.password")
+"""The plugin's options that may be a secret reference."""
 _MAX_INCLUDE_DEPTH = 10
 _OBJECTS = (
     *("plugins", "plugins.entries", "plugins.entries.anchor.config", "plugins.entries.anchorclaw.config"),

@@ -13,7 +13,7 @@ from anchor.openclaw.files import replace_file
 
 Keys = tuple[str, ...]
 
-SECRET_OPTIONS = ("databaseUrl", "postgres", "embeddingsKey", "llmKey", "apiKey", "apiKeys", "replicaUrls")
+SECRET_OPTIONS = (*(path.partition(".")[0] for path in host_config.SECRETS), "replicaUrls")
 
 
 def setup_dir() -> Path:

@@ -8,13 +8,13 @@ from pathlib import Path
 from pydantic import AliasChoices, BaseModel
 
 from anchor.json_data import Json
+from anchor.openclaw.host_config import SECRETS
 from anchor.openclaw.options import Options
 from anchor.openclaw.tools import EXTRA_TOOLS, TOOLS, WITHHELD
 from anchor.operations.base import Operation, Output
 
 PLUGIN_DIR = Path(__file__).with_name("plugin")
 
-_SECRETS = ("apiKey", "apiKeys.*", "databaseUrl", "embeddingsKey", "llmKey", "postgres.password")
 # Anchor checks these itself, with a better message, and the model pays for every word of a schema.
 _NOT_FOR_THE_MODEL = {
     "default",
@@ -46,9 +46,9 @@ def _manifest() -> Json:
             {"name": "memory", "description": "Show and search Anchor's memory", "hasSubcommands": True}
         ],
         "configContracts": {
-            "secretInputs": {"paths": [{"path": path, "expected": "string"} for path in _SECRETS]}
+            "secretInputs": {"paths": [{"path": path, "expected": "string"} for path in SECRETS]}
         },
-        "uiHints": {path: {"sensitive": True} for path in (*_SECRETS, "replicaUrls[]")},
+        "uiHints": {path: {"sensitive": True} for path in (*SECRETS, "replicaUrls[]")},
         "configSchema": _config_schema(),
     }
 
@@ -58,7 +58,7 @@ def _config_schema() -> Json:
     postgres = schema["properties"]["postgres"]["properties"]
     for field in (postgres["port"], postgres["ssl"], *postgres["pool"]["properties"].values()):
         field["type"] = [field["type"], "string"]  # the host leaves "${PGPORT}" a string
-    for path in _SECRETS:
+    for path in SECRETS:
         field = reduce(_field, path.split("."), schema)
         field["type"] = ["string", "object"]  # a secret reference
     return schema

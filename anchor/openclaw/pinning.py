@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from anchor.config import expand_variables, home
-from anchor.database.configured import parse_url
+from anchor.database.configured import LIBPQ_SELECTORS, parse_url
 from anchor.errors import AnchorError
 from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
@@ -29,7 +29,6 @@ _EMBEDDINGS = {
     "ANCHOR_EMBEDDINGS_MODEL": "embeddingsModel",
     "ANCHOR_EMBEDDINGS_KEY": "embeddingsKey",
 }
-_SELECTORS = ("PGHOST", "PGDATABASE", "PGSERVICE")
 _LIBPQ = {  # variable: (its name in a URL, its names under `postgres`)
     "PGHOST": ("host", ["host"]),
     "PGPORT": ("port", ["port"]),
@@ -64,7 +63,7 @@ def names_server(options: Config) -> bool:
 
 
 def chosen_by_libpq_variables() -> bool:
-    return not os.environ.get(URL_VARIABLE) and any(os.environ.get(name) for name in _SELECTORS)
+    return not os.environ.get(URL_VARIABLE) and any(os.environ.get(name) for name in LIBPQ_SELECTORS)
 
 
 @contextmanager
@@ -74,7 +73,7 @@ def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> 
     expand_variables(parsed.database_url)  # names a variable that is not set
     if parsed.home:
         os.environ["ANCHOR_HOME"] = parsed.home
-    for name in () if names_server(options) else _SELECTORS:
+    for name in () if names_server(options) else LIBPQ_SELECTORS:
         os.environ.pop(name, None)
     try:
         with parsed.connect(workspace) as memory:
