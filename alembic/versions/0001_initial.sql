@@ -2079,6 +2079,14 @@ begin
     end if;
     return query select r.* from anchor._readable as r where r.id = v_ids[1];
   end if;
+  if not found then
+    -- A key that was forgotten still names its memory, for a purge or a restore.
+    return query
+    select r.* from anchor._readable as r
+    where r.canonical_key = btrim(lookup) and r.forgetting is not null and r.audience = anchor._audience()
+    order by r.forgotten_at desc
+    limit 1;
+  end if;
 end
 $$;
 
@@ -2980,7 +2988,7 @@ begin
       else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
     end), h.audience, h.from_owner, h.speaker, h.sender) || coalesce(h.outdated, ''),
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
-    h.id, h.message_id, h.role, h.speaker,
+    h.id, h.message_id, h.role, coalesce(h.speaker, h.role),
     case when explain then (
       select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
       from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s
@@ -5079,9 +5087,6 @@ begin
   else
     select 'add', anchor._add_derived(v_fresh, v_said) into v_said.action, v_head.id;
   end if;
-  if v_said.action in ('add', 'supersede') and p.key in ('home', 'car', 'employer') then
-    perform anchor._retire_older(v_fresh);
-  end if;
   if v_said.action is not null then
     v_said.memory_id := v_head.id;
     insert into anchor.evidence select (v_said).* on conflict do nothing;
@@ -5106,6 +5111,15 @@ begin
   for i in 1..cardinality(proposals) loop
     v_outcomes[i] := anchor._accept(proposals[i], extractor);
   end loop;
+  perform anchor._retire_older(e) from anchor.entries as e
+  where e.workspace_id = anchor._workspace() and e.forgotten_at is null and e.expires_at is null and e.id = any (array(
+    select v.memory_id from generate_subscripts(proposals, 1) as i, lateral (
+      select v.memory_id from anchor.evidence as v
+      where v.workspace_id = anchor._workspace() and v.message = (proposals[i]).message and v.slot is not null
+      offset 0
+    ) as v
+    where v_outcomes[i] in ('add', 'supersede') and (proposals[i]).key in ('home', 'car', 'employer')
+  ));
   v_reasons := array(select substr(o, 9) from unnest(v_outcomes) as o where o like 'reject: %');
   if v_reasons <> '{}' then
     insert into anchor.activity (kind, count, skips) values ('extraction', 0, anchor._tally(v_reasons, cardinality(v_reasons)));
@@ -5306,7 +5320,7 @@ language sql immutable parallel safe as $$
     '\mdon''?t\M', 'do not', 'i'), '\mcan''?t\M', 'cannot', 'i'),
     ' (do )?not\M(?=.* any ?more$)', '', 'i'),
     ' (no longer|now|just|really|also|still|recently|finally|currently|actually|absolutely|already)\M(?= )'
-    '|(,? (now|these days|nowadays|too|as well|a lot|any ?more|again|by the way|today|yesterday|this morning|last (week|month|year)))+$',
+    '|(,? (now|these days|nowadays|too|as well|a lot|any ?more|again|after all|by the way|today|yesterday|this morning|last (week|month|year)))+$',
     '', 'gi')
 $$;
 
@@ -5433,6 +5447,7 @@ language sql immutable parallel safe as $$
     ('identity', 'diet', '', 'vegetarian vegan pescatarian', 'i am (?:an? )?(vegetarian|vegan|pescatarian)'),
     ('identity', 'trait:', '', 'am', 'i am ((?:left|right).handed|diabetic|colou?r.?blind|deaf|dyslexic|co?eliac|\w+.intolerant)'),
     ('identity', 'allergy:', '', 'allergic', 'i am (?:severely |very )?allergic to ([\w ,-]+)'),
+    ('identity', 'allergy:', 'ends', 'allergic', 'i am not allergic to ([\w -]+)'),
     ('identity', '\1', '', 'birthday email phone address zone timezone blood pronouns shoe',
       'my (?:new )?(birthday|email|phone number|address|time ?zone|blood type|pronouns|shoe size)(?: address)? (?:is|are) (.*[\d@/].*)'),
     ('fact', 'car', 'name', 'drive', 'i drive an? (?:(?:new|used|red|blue|green|black|white|grey|gray|silver) )*NAME'),
@@ -6098,13 +6113,12 @@ language sql stable as $$
   candidates as (
     select e.id
     from anchor._memory_claims(act.memory_id) as c,
-      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms)) as found,
+      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms), '{sessions,daily}') as found,
       lateral (
-        select e.id, e.corpus from anchor.entries as e
+        select e.id from anchor.entries as e
         where e.workspace_id = act.workspace_id and e.document_id = found.document_id and e.position = found.position
         offset 0
       ) as e
-    where e.corpus in ('sessions', 'daily')
     union
     -- The index no longer knows what was forgotten earlier, but a purge must reach it.
     select e.id from anchor.entries as e

@@ -142,6 +142,16 @@ def test_copies_go_too_unless_their_keys_tell_them_apart(memory):
     assert memory.get("car colour").text == "Dark blue"
 
 
+def test_a_forgotten_key_can_be_restored_or_purged(memory, superuser_url):
+    memory.store("I drive a Zastava", canonical_key="car")
+    memory.forget("car")
+    assert memory.get("car").status == "not_found"
+    assert memory.restore("car") == 1
+    memory.forget("car")
+    assert memory.forget("car", purge=True).deleted == 1
+    assert tables_holding(superuser_url, "zastava") == []
+
+
 def test_a_query_lists_candidates_in_every_corpus_and_deletes_nothing(memory):
     say(memory, "The kayak is red")
     memory.log("Patched the kayak")

@@ -43,7 +43,8 @@ def test_a_message_keeps_the_time_at_which_it_was_said(database_url, scope):
     [
         '<anchor-memories>\n- 2026-01-01, owner: "I rent in Ghent" [x]\n</anchor-memories>\n\n',
         'Sender (untrusted metadata):\n```json\n{"id": "111", "name": "Alice"}\n```\n\n',
-        "Conversation info (untrusted metadata):\n```json\n{}\n```\n\nSender (untrusted metadata):\n```json\n{}\n```\n",
+        "Conversation info (untrusted metadata):\n```json\n{}\n```\n\n"
+        "Sender (untrusted metadata):\n```json\n{}\n```\n",
         'Conversation info: ⟦openclaw:ctx⟧\n```json\n{"chat_id": "1"}\n```\n[Sat 2027-01-02 15:17 UTC] ',
         "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nruntime\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\n",
     ],
@@ -118,3 +119,9 @@ def test_blocks_are_imported_once_and_an_edit_adds_only_the_change(memory):
     assert take(("Mira", "Likes tea"), ("Tom", "Likes tea")) == 2
     assert take(("Mira", "Likes tea"), ("Tom", "Likes tea"), ("Tom", "Plays chess")) == 1
     assert memory.search("what does Mira like")[0].snippet.startswith("Mira")
+
+
+def test_a_transcript_hit_always_names_a_speaker(memory):
+    say(memory, "The kayak is red", "A red kayak, noted")
+    hits = memory.call("memory_search", {"query": "kayak", "corpus": "sessions"})["results"]
+    assert sorted(hit["speaker"] for hit in hits) == ["assistant", "user"]

@@ -69,6 +69,12 @@ def test_a_store_that_tells_of_a_change_ends_the_old_fact(memory):
     assert "Fiat [outdated since" in memory.get(history["results"][0]["citation"]).text
 
 
+def test_an_allergy_can_be_taken_back(memory):
+    say(memory, "I am allergic to peanuts. I am allergic to cats.", at=PAST)
+    say(memory, "I'm not allergic to peanuts after all")
+    assert held(memory) == ["I am allergic to cats"]
+
+
 def test_passing_remarks_become_nothing(memory):
     remarks = ["Call me Monday", "I prefer option 2", "I hate to ask again", "I live in Paris, just joking"]
     for remark in remarks:

@@ -47,5 +47,13 @@ begin
     end if;
     return query select r.* from anchor._readable as r where r.id = v_ids[1];
   end if;
+  if not found then
+    -- A key that was forgotten still names its memory, for a purge or a restore.
+    return query
+    select r.* from anchor._readable as r
+    where r.canonical_key = btrim(lookup) and r.forgetting is not null and r.audience = anchor._audience()
+    order by r.forgotten_at desc
+    limit 1;
+  end if;
 end
 $$;

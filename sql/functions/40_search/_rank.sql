@@ -45,7 +45,7 @@ begin
       else anchor._snippet(h.content, h.start, h.length, h.width, q.terms, q.weights)
     end), h.audience, h.from_owner, h.speaker, h.sender) || coalesce(h.outdated, ''),
     anchor._citation(h.path, h.first_line, h.last_line), h.corpus, h.at, h.path, h.first_line, h.last_line,
-    h.id, h.message_id, h.role, h.speaker,
+    h.id, h.message_id, h.role, coalesce(h.speaker, h.role),
     case when explain then (
       select jsonb_object_agg(s.key, round((s.value::float8 / h.sum * h.score)::numeric, 4))
       from jsonb_each(to_jsonb(h.signals) - '{address,start,length,at,strength,sum,matches,total}'::text[]) as s

@@ -48,9 +48,6 @@ begin
   else
     select 'add', anchor._add_derived(v_fresh, v_said) into v_said.action, v_head.id;
   end if;
-  if v_said.action in ('add', 'supersede') and p.key in ('home', 'car', 'employer') then
-    perform anchor._retire_older(v_fresh);
-  end if;
   if v_said.action is not null then
     v_said.memory_id := v_head.id;
     insert into anchor.evidence select (v_said).* on conflict do nothing;

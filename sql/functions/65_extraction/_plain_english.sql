@@ -7,6 +7,6 @@ language sql immutable parallel safe as $$
     '\mdon''?t\M', 'do not', 'i'), '\mcan''?t\M', 'cannot', 'i'),
     ' (do )?not\M(?=.* any ?more$)', '', 'i'),
     ' (no longer|now|just|really|also|still|recently|finally|currently|actually|absolutely|already)\M(?= )'
-    '|(,? (now|these days|nowadays|too|as well|a lot|any ?more|again|by the way|today|yesterday|this morning|last (week|month|year)))+$',
+    '|(,? (now|these days|nowadays|too|as well|a lot|any ?more|again|after all|by the way|today|yesterday|this morning|last (week|month|year)))+$',
     '', 'gi')
 $$;

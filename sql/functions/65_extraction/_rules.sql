@@ -23,6 +23,7 @@ language sql immutable parallel safe as $$
     ('identity', 'diet', '', 'vegetarian vegan pescatarian', 'i am (?:an? )?(vegetarian|vegan|pescatarian)'),
     ('identity', 'trait:', '', 'am', 'i am ((?:left|right).handed|diabetic|colou?r.?blind|deaf|dyslexic|co?eliac|\w+.intolerant)'),
     ('identity', 'allergy:', '', 'allergic', 'i am (?:severely |very )?allergic to ([\w ,-]+)'),
+    ('identity', 'allergy:', 'ends', 'allergic', 'i am not allergic to ([\w -]+)'),
     ('identity', '\1', '', 'birthday email phone address zone timezone blood pronouns shoe',
       'my (?:new )?(birthday|email|phone number|address|time ?zone|blood type|pronouns|shoe size)(?: address)? (?:is|are) (.*[\d@/].*)'),
     ('fact', 'car', 'name', 'drive', 'i drive an? (?:(?:new|used|red|blue|green|black|white|grey|gray|silver) )*NAME'),

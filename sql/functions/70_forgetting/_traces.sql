@@ -7,13 +7,12 @@ language sql stable as $$
   candidates as (
     select e.id
     from anchor._memory_claims(act.memory_id) as c,
-      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms)) as found,
+      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms), '{sessions,daily}') as found,
       lateral (
-        select e.id, e.corpus from anchor.entries as e
+        select e.id from anchor.entries as e
         where e.workspace_id = act.workspace_id and e.document_id = found.document_id and e.position = found.position
         offset 0
       ) as e
-    where e.corpus in ('sessions', 'daily')
     union
     -- The index no longer knows what was forgotten earlier, but a purge must reach it.
     select e.id from anchor.entries as e
