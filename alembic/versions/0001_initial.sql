@@ -616,6 +616,21 @@ begin
 end
 $$;
 
+-- Frozen from sql/schema/99_statistics.sql
+-- Planner statistics keep samples of a column's values, where a purge could not reach them.
+alter table anchor.entries
+  alter content set statistics 0, alter title set statistics 0, alter canonical_key set statistics 0,
+  alter tags set statistics 0, alter entities set statistics 0, alter speaker set statistics 0;
+alter table anchor.audit alter before set statistics 0, alter after set statistics 0;
+alter table anchor.evidence alter terms set statistics 0;
+alter table anchor.passages alter terms set statistics 0;
+alter table anchor.pending_postings alter term set statistics 0;
+alter table anchor.vocabulary alter term set statistics 0;
+alter table anchor.postings alter term set statistics 0;
+alter table anchor.edges
+  alter source set statistics 0, alter relation set statistics 0, alter target set statistics 0,
+  alter source_name set statistics 0, alter target_name set statistics 0;
+
 -- Frozen from sql/functions/05_basics/_body.sql
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
 create or replace function anchor._body(title text, content text) returns text
@@ -6147,9 +6162,14 @@ $$;
 create or replace function anchor._turn_messages(turn anchor.turns) returns setof uuid
 language sql stable as $$
   with reply as (
-    select e.document_id, e.position from anchor.entries as e
-    where e.workspace_id = turn.workspace_id and e.document_id = anchor._document_at(turn.path)
-      and e.position > turn.after_position and e.role = 'assistant' and e.audience = turn.audience and e.at >= turn.at
+    select e.document_id, e.position
+    from (
+      select e.document_id, e.position, e.role, e.audience from anchor.entries as e
+      where e.workspace_id = turn.workspace_id and e.document_id = anchor._document_at(turn.path)
+        and e.position > turn.after_position and e.at >= turn.at
+      order by e.position limit 50
+    ) as e
+    where e.role = 'assistant' and e.audience = turn.audience
     order by e.position limit 1
   ),
   exchange as (

@@ -108,6 +108,7 @@ def test_a_purge_leaves_the_text_in_no_table(memory, superuser_url, softly_first
     if softly_first:
         memory.forget(stored.id)
     assert tables_holding(superuser_url, "xanthorp")
+    memory.database.fetch_value("do $$ begin analyze anchor.entries, anchor.audit, anchor.passages; end $$")
 
     result = memory.forget(stored.id, purge=True)
     assert tables_holding(superuser_url, "xanthorp") == []

@@ -56,5 +56,6 @@ def tables_holding(superuser_url, text):
     """The tables in which any row, of any workspace, has the text."""
     with psycopg.connect(superuser_url) as connection:
         tables = connection.execute("select tablename from pg_tables where schemaname = 'anchor'").fetchall()
-        query = "select exists (select from anchor.{} as t where t::text ilike %s)"
-        return [t for (t,) in tables if connection.execute(query.format(t), [f"%{text}%"]).fetchone()[0]]
+        tables = [f"anchor.{name}" for (name,) in tables] + ["pg_stats"]
+        query = "select exists (select from {} as t where t::text ilike %s)"
+        return [t for t in tables if connection.execute(query.format(t), [f"%{text}%"]).fetchone()[0]]

@@ -2,9 +2,14 @@
 create or replace function anchor._turn_messages(turn anchor.turns) returns setof uuid
 language sql stable as $$
   with reply as (
-    select e.document_id, e.position from anchor.entries as e
-    where e.workspace_id = turn.workspace_id and e.document_id = anchor._document_at(turn.path)
-      and e.position > turn.after_position and e.role = 'assistant' and e.audience = turn.audience and e.at >= turn.at
+    select e.document_id, e.position
+    from (
+      select e.document_id, e.position, e.role, e.audience from anchor.entries as e
+      where e.workspace_id = turn.workspace_id and e.document_id = anchor._document_at(turn.path)
+        and e.position > turn.after_position and e.at >= turn.at
+      order by e.position limit 50
+    ) as e
+    where e.role = 'assistant' and e.audience = turn.audience
     order by e.position limit 1
   ),
   exchange as (
