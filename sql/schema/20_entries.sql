@@ -32,6 +32,7 @@ create table anchor.entries (
   forgotten_at timestamptz,
   forgetting uuid,
   fingerprint uuid,
+  gist uuid,
   head_id uuid,
   derived_from uuid,
   document_id integer not null default nextval('anchor.document_ids'),
@@ -71,6 +72,7 @@ comment on column anchor.entries.document_id is 'The session or note. A memory h
 comment on column anchor.entries.audience is 'Who wrote it and may change it: owner, sender:<id> or group:<id>.';
 comment on column anchor.entries.forgetting is 'The act that withdrew it. What went together is restored together.';
 comment on column anchor.entries.fingerprint is 'A hash of the text. It outlives a purge, to block a second import.';
+comment on column anchor.entries.gist is 'A hash that two tellings of a short memory share. Insights compare it.';
 comment on column anchor.entries.lane is 'Chosen by hand. Null leaves it to the type, and a pin comes before both.';
 comment on column anchor.entries.source is 'The file that it was imported from.';
 comment on column anchor.entries.content is 'Null once purged: the row is then a tombstone.';

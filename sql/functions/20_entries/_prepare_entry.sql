@@ -9,6 +9,7 @@ begin
       perform anchor._refuse('forbidden', 'an entry cannot change its id, scope or corpus', 'Store a new one.');
     elsif new.content is null then
       new.fingerprint := coalesce(old.fingerprint, anchor._fingerprint(old.content));
+      new.gist := null;
       return new;
     elsif old.content is null then
       perform anchor._refuse('forbidden', 'this entry was purged', 'Store it anew.');
@@ -49,6 +50,7 @@ begin
   end if;
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
+    new.gist := case when octet_length(new.content) <= 500 then anchor._digest(anchor._gist(new.content)) end;
     new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;

@@ -15,7 +15,7 @@ declare
 begin
   return query
   with own as materialized (
-    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender, m.source
+    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.gist, m.sender, m.source
     from (
       select m.* from anchor._own_memories as m where among is null
       union all
@@ -24,7 +24,7 @@ begin
     where m.audience = (select anchor._audience()) and octet_length(m.content) <= 500
   ),
   claims as (
-    select concat(o.sender, E'\n', o.title, E'\n', anchor._gist(o.content)) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
+    select concat(o.sender, E'\n', o.title, E'\n', o.gist) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
     from own as o
     union all
     select e.source || ' ' || e.relation, e.target, o.id, o.at, o.document_id, null
