@@ -98,6 +98,7 @@ create table anchor.entries (
   forgotten_at timestamptz,
   forgetting uuid,
   fingerprint uuid,
+  gist uuid,
   head_id uuid,
   derived_from uuid,
   document_id integer not null default nextval('anchor.document_ids'),
@@ -137,6 +138,7 @@ comment on column anchor.entries.document_id is 'The session or note. A memory h
 comment on column anchor.entries.audience is 'Who wrote it and may change it: owner, sender:<id> or group:<id>.';
 comment on column anchor.entries.forgetting is 'The act that withdrew it. What went together is restored together.';
 comment on column anchor.entries.fingerprint is 'A hash of the text. It outlives a purge, to block a second import.';
+comment on column anchor.entries.gist is 'A hash that two tellings of a short memory share. Insights compare it.';
 comment on column anchor.entries.lane is 'Chosen by hand. Null leaves it to the type, and a pin comes before both.';
 comment on column anchor.entries.source is 'The file that it was imported from.';
 comment on column anchor.entries.content is 'Null once purged: the row is then a tombstone.';
@@ -1794,7 +1796,7 @@ referencing old table as old_rows for each statement execute function anchor._au
 create or replace function anchor._audit_image(entry jsonb) returns jsonb
 language sql immutable parallel safe as $$
   select jsonb_strip_nulls(
-    entry - '{workspace_id,user_id,id,fingerprint,confirmed_at,document_id,position,first_line,last_line}'::text[]
+    entry - '{workspace_id,user_id,id,fingerprint,gist,confirmed_at,document_id,position,first_line,last_line}'::text[]
   )
 $$;
 
@@ -1944,6 +1946,7 @@ begin
       perform anchor._refuse('forbidden', 'an entry cannot change its id, scope or corpus', 'Store a new one.');
     elsif new.content is null then
       new.fingerprint := coalesce(old.fingerprint, anchor._fingerprint(old.content));
+      new.gist := null;
       return new;
     elsif old.content is null then
       perform anchor._refuse('forbidden', 'this entry was purged', 'Store it anew.');
@@ -1984,6 +1987,7 @@ begin
   end if;
   if new.corpus = 'memory' then
     new.type := coalesce(new.type, 'note');
+    new.gist := case when octet_length(new.content) <= 500 then anchor._digest(anchor._gist(new.content)) end;
     new.confirmed_at := greatest(new.confirmed_at, new.at);
   end if;
   return new;
@@ -7015,7 +7019,7 @@ declare
 begin
   return query
   with own as materialized (
-    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.sender, m.source
+    select m.id, m.at, m.document_id, m.confirmed_at, m.type, m.dates, m.title, m.content, m.gist, m.sender, m.source
     from (
       select m.* from anchor._own_memories as m where among is null
       union all
@@ -7024,7 +7028,7 @@ begin
     where m.audience = (select anchor._audience()) and octet_length(m.content) <= 500
   ),
   claims as (
-    select concat(o.sender, E'\n', o.title, E'\n', anchor._gist(o.content)) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
+    select concat(o.sender, E'\n', o.title, E'\n', o.gist) collate "C" as matter, null as target, o.id, o.at, o.document_id, o.content
     from own as o
     union all
     select e.source || ' ' || e.relation, e.target, o.id, o.at, o.document_id, null
