@@ -76,10 +76,11 @@ def call(context: Context, operation: str, arguments: str, caller: str | None) -
 
 
 def status_lines(result: Json) -> Iterator[str]:
-    moments = dict.fromkeys(("lastCaptureAt", "lastRecallAt", "lastInjectionAt"))
-    others = {name: value for name, value in result.items() if name not in moments}
-    for name, value in (others | {name: result.get(name) for name in moments}).items():
-        if name != "warnings":
-            shown = (local_time(value) or "never") if name in moments else in_words(value)
+    moments = ("lastCaptureAt", "lastRecallAt", "lastInjectionAt")
+    facts = {name: in_words(value) for name, value in result.items() if name not in (*moments, "warnings")}
+    facts |= {name: local_time(result.get(name)) or "never" for name in moments}
+    for name, shown in facts.items():
+        # In an outage there are no counts, and "none" or "never" would read as a loss.
+        if result["counts"] or name in ("database", "user", "workspace", "queues"):
             yield f"{words_of(name.removesuffix('At'), ' '):<16}{printable(shown)}"
     yield from (f"{click.style('Warning:', fg='yellow')} {printable(text)}" for text in result["warnings"])

@@ -14,6 +14,7 @@ import pytest
 
 import anchor
 from anchor import doctor
+from anchor.cli.operating import status_lines
 from anchor.outage import spool
 from tests.host.host import eventually
 from tests.support.talk import BOB, found, mentions, refusal, say, tables_holding
@@ -153,6 +154,14 @@ def test_a_purge_erases_only_what_it_names_and_may_change(link, linked, on_disk)
     assert not on_disk("stork")
     link.state = "up"
     assert found(away, "heron") and not found(away, "stork") and not found(away, "purged")
+
+
+def test_status_in_an_outage_says_only_what_is_known(link, linked):
+    link.state = "down"
+    away = linked()
+    away.log("Picked oak")
+    queues, warning = status_lines(away.call("memory_status"))
+    assert "spool 1" in queues and "Cannot connect" in warning
 
 
 def test_a_refused_write_is_set_aside_reported_and_purged(link, linked, memory, on_disk):
