@@ -1,4 +1,4 @@
-"""Two-hop questions with and without the graph, and what lanes, graph and insights cost among many memories."""
+"""Two-hop questions with and without the graph, and the cost of lanes, graph and insights at scale."""
 
 import random
 import statistics

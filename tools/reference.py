@@ -26,7 +26,8 @@ def _sql_page() -> Iterator[str]:
     functions = {function.funcname[-1].sval: function for function in created}
     comments: list[Any] = [s for s in statements if isinstance(s, ast.CommentStmt)]
     yield f"# SQL reference\n\n{_NOTICE}\n"
-    yield "Call `anchor.use_scope` first. Names that start with `_`, and the tables, are internal.\n\n## Views\n"
+    yield "Call `anchor.use_scope` first. Names that start with `_`, and the tables, are internal.\n"
+    yield "## Views\n"
     yield "| view | shows |\n| --- | --- |"
     for comment in comments:
         if comment.objtype == enums.ObjectType.OBJECT_VIEW and not comment.object[-1].sval.startswith("_"):
@@ -49,7 +50,10 @@ def _signature(function: Any) -> str:
 
 def _operations_page() -> Iterator[str]:
     yield f"# Operations\n\n{_NOTICE}\n"
-    yield "The wire form, as `Memory.call`, `anchor call`, `--json`, HTTP and MCP use it. `?` marks what is optional."
+    yield (
+        "The wire form, as `Memory.call`, `anchor call`, `--json`, HTTP and MCP use it. "
+        "`?` marks what is optional."
+    )
     for name, operation in sorted(OPERATIONS.items()):
         yield f"\n## {name}\n\n{operation.description} Needs `{operation.permission}`.\n"
         schema = operation.input.model_json_schema()

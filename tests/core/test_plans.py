@@ -4,7 +4,8 @@ import psycopg
 import pytest
 
 SIZE = 3000
-MESSAGES = """(select jsonb_agg(jsonb_build_object('id', 'm' || n, 'role', 'user', 'text', 'Parcel p' || n || ' came'))
+MESSAGES = """(select jsonb_agg(jsonb_build_object(
+    'id', 'm' || n, 'role', 'user', 'text', 'Parcel p' || n || ' came'))
   from generate_series({}, {}) as n)"""
 BLOCKS = "(select jsonb_agg(jsonb_build_object('content', 'Crate c' || n)) from generate_series({}, {}) as n)"
 CALLS = [
