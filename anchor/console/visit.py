@@ -30,7 +30,7 @@ class Visit:
     def words(self, name: str) -> list[str]:
         return [word for part in self[name].split(",") if (word := part.strip())]
 
-    def call(self, operation: str, caller: Json | None = None, **arguments: Any) -> Json:
+    def call(self, operation: str, caller: Json | None = None, /, **arguments: Any) -> Json:
         """An empty field takes the operation's default."""
         return self.seat.call(operation, {k: v for k, v in arguments.items() if v not in ("", None)}, caller)
 

@@ -85,19 +85,19 @@ def test_a_memory_shows_its_evidence_and_takes_a_correction(tab, visit, memory):
 
 
 def test_forget_restore_and_purge(tab, visit, memory, superuser_url):
-    stored = memory.store("The gate code is quetzal")
+    stored = memory.store("The gate code is hoatzin")
     visit("memory", id=stored.id)
     press(tab, "Forget")
-    assert not mentions(memory, "quetzal")
+    assert not mentions(memory, "hoatzin")
     press(tab, "Restore")
-    assert found(memory, "quetzal")
+    assert found(memory, "hoatzin")
     visit("memory", id=stored.id)
     tab.get_by_text("Purge…").click()
     tab.get_by_role("button", name="Purge for good").click()
-    assert found(memory, "quetzal")
+    assert found(memory, "hoatzin")
     tab.get_by_label("I understand").check()
     press(tab, "Purge for good")
-    assert tables_holding(superuser_url, "quetzal") == []
+    assert tables_holding(superuser_url, "hoatzin") == []
 
 
 def test_review_settles_drafts_and_insights(tab, visit, memory):
