@@ -73,6 +73,15 @@ def test_what_the_target_purged_does_not_come_in_under_other_ids(memory, other, 
     assert found(other, "ferry")
 
 
+def test_a_memory_derived_from_what_the_target_forgot_stays_out(memory, other, save):
+    say(memory, "I live in Ghent. I am allergic to walnuts.")
+    memory.sync()
+    other.forget(other.store("Lives in Ghent these days").id)
+    load(other, save(memory))
+    assert not mentions(other, "Ghent")
+    assert found(other, "walnuts", "memory")
+
+
 def test_a_later_export_brings_revisions_and_forgettings(memory, other, save):
     live(memory)
     load(other, save(memory))
@@ -154,6 +163,7 @@ def test_only_the_owner_exports_and_imports(memory, save):
 def test_the_commands(run, memory, tmp_path):
     live(memory)
     say(memory, "Climbing out", session="../../../out")
+    memory.sync()
     run("export", path := tmp_path / "all.jsonl")
     assert path.stat().st_mode & 0o777 == 0o600
     assert run("export").stdout.splitlines()[1:] == path.read_text().splitlines()[1:]
