@@ -2143,7 +2143,9 @@ language sql stable as $$
       e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
-      concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
+      concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), ''),
+        -- "I moved to Oslo" must answer "where do I live?", as the text that it replaced did.
+        case e.canonical_key when 'home' then 'live' when 'employer' then 'work' end) as body
     from unnest(entries) as e, lateral (
       select 1, 1, length(e.content), e.content where octet_length(e.content) <= 800
       union all
@@ -5738,8 +5740,10 @@ declare
       union all
       select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
     ) as e
-    where v.workspace_id = act.workspace_id and v.message = any (ids) and act.memory_id is null
-      and e.derived_from is not null and e.fingerprint = v.fingerprint
+    where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from is not null and e.fingerprint = v.fingerprint
+      -- Clues and gists recognise what is imported after the forgetting.
+      and (act.memory_id is null or act.clues && array(select anchor._clue(unnest(v.terms)))
+        or act.gists && array(select c.gist from anchor._claims(array[e.content]) as c))
       and not exists (
         select from anchor.evidence as other
         where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint

@@ -69,6 +69,13 @@ def test_a_store_that_tells_of_a_change_ends_the_old_fact(memory):
     assert "Fiat [outdated since" in memory.get(history["results"][0]["citation"]).text
 
 
+def test_a_move_answers_where_one_lives(memory):
+    say(memory, "I live in Ghent", at=PAST)
+    say(memory, "I moved to Oslo", session="s2")
+    memory.sync()
+    assert found(memory, "where do I live?")[0] == "I moved to Oslo"
+
+
 def test_an_allergy_can_be_taken_back(memory):
     say(memory, "I am allergic to peanuts. I am allergic to cats.", at=PAST)
     say(memory, "I'm not allergic to peanuts after all")

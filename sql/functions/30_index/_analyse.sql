@@ -6,7 +6,9 @@ language sql stable as $$
       e.role, e.speaker,
       case when e.shared then '*' else e.audience end as audience, right(e.content, 200) as ending,
       b.passage, b.start, b.length, anchor._language(b.body) as language,
-      concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), '')) as body
+      concat_ws(' ', b.body, e.title, e.canonical_key, nullif(array_to_string(e.tags, ' '), ''),
+        -- "I moved to Oslo" must answer "where do I live?", as the text that it replaced did.
+        case e.canonical_key when 'home' then 'live' when 'employer' then 'work' end) as body
     from unnest(entries) as e, lateral (
       select 1, 1, length(e.content), e.content where octet_length(e.content) <= 800
       union all

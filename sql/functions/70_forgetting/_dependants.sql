@@ -10,8 +10,10 @@ declare
       union all
       select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
     ) as e
-    where v.workspace_id = act.workspace_id and v.message = any (ids) and act.memory_id is null
-      and e.derived_from is not null and e.fingerprint = v.fingerprint
+    where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from is not null and e.fingerprint = v.fingerprint
+      -- Clues and gists recognise what is imported after the forgetting.
+      and (act.memory_id is null or act.clues && array(select anchor._clue(unnest(v.terms)))
+        or act.gists && array(select c.gist from anchor._claims(array[e.content]) as c))
       and not exists (
         select from anchor.evidence as other
         where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint
