@@ -5786,7 +5786,7 @@ language sql stable as $$
       where e.workspace_id = m.workspace_id and e.document_id = place.document_id and e.position = place.position
       offset 0
     ) as e
-  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience
+  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience and e.at <= act.at
     and (e.from_owner and m.from_owner or e.sender = m.sender)
     and lower(btrim(e.content, E'*.! \n')) = lower(btrim(m.content, E'*.! \n'))
     and (e.canonical_key is null or m.canonical_key is null) and (e.title is null or m.title is null)
@@ -6252,7 +6252,7 @@ begin
       lateral (select f from anchor.forgettings as f where f.workspace_id = v_workspace and f.id = d.forgetting offset 0) as a (f)
     order by (f).at
   loop
-    perform anchor._withdraw(v_due.act, v_due.ids);
+    perform anchor._withdraw(v_due.act, v_due.ids || array(select anchor._doubles(v_due.act, v_due.ids)));
   end loop;
 end
 $$;

@@ -25,7 +25,7 @@ language sql stable as $$
       where e.workspace_id = m.workspace_id and e.document_id = place.document_id and e.position = place.position
       offset 0
     ) as e
-  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience
+  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience and e.at <= act.at
     and (e.from_owner and m.from_owner or e.sender = m.sender)
     and lower(btrim(e.content, E'*.! \n')) = lower(btrim(m.content, E'*.! \n'))
     and (e.canonical_key is null or m.canonical_key is null) and (e.title is null or m.title is null)

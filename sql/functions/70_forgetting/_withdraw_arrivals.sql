@@ -34,7 +34,7 @@ begin
       lateral (select f from anchor.forgettings as f where f.workspace_id = v_workspace and f.id = d.forgetting offset 0) as a (f)
     order by (f).at
   loop
-    perform anchor._withdraw(v_due.act, v_due.ids);
+    perform anchor._withdraw(v_due.act, v_due.ids || array(select anchor._doubles(v_due.act, v_due.ids)));
   end loop;
 end
 $$;
