@@ -205,7 +205,7 @@ create table anchor.forgettings (
 );
 comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
 comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
-comment on column anchor.forgettings.gists is 'A hash for each sentence of the memory, which recognises it after a purge.';
+comment on column anchor.forgettings.gists is 'Hashes of the memory''s sentences and wording, which recognise it after a purge.';
 comment on column anchor.forgettings.clues is 'Short hashes of its words. A message with fewer than clues_needed of them is not looked at.';
 
 create index forgettings_by_time on anchor.forgettings (workspace_id, at);
@@ -4884,6 +4884,10 @@ begin
     select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
+  forgotten as materialized (
+    select unnest(f.gists) as wording from anchor.forgettings as f
+    where f.workspace_id = v_workspace and daily is null and (anchor._entry(f.memory_id)).audience = anchor._audience()
+  ),
   judged as (
     select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
@@ -4894,7 +4898,7 @@ begin
     ), (
       select 'duplicate' from anchor.restored_blocks as r
       where r.workspace_id = v_workspace and r.digest = anchor._restored_digest(daily, h.fingerprint)
-    )) as reason
+    ), case when anchor._wording(h.content) in (select f.wording from forgotten as f) then 'forgotten' end) as reason
     from hashed as h
   )
   select array_agg(anchor._block(j.id, v_day::date, source, j.title, j.content) order by j.n) filter (where j.reason is null),
@@ -6049,10 +6053,10 @@ create or replace function anchor._record_forgetting(
 ) returns anchor.forgettings
 language sql volatile as $$
   with first_target as (
-    select r.id, r.corpus, r.path from anchor._readable as r where r.id = targets[1]
+    select r.id, r.corpus, r.path, r.content from anchor._readable as r where r.id = targets[1]
   ),
   memory as (
-    select t.id from first_target as t where t.corpus = 'memory' and lookup is not null
+    select t.id, t.content from first_target as t where t.corpus = 'memory' and lookup is not null
   ),
   claims as materialized (
     select c.* from memory as m, anchor._memory_claims(m.id) as c
@@ -6061,7 +6065,7 @@ language sql volatile as $$
   -- One that waited in a spool must spare what was said after it.
   select case when anchor._caller() ? 'late' then anchor._now() else clock_timestamp() end,
     purge, anchor._audience(), (select m.id from memory as m),
-    array(select distinct c.gist from claims as c),
+    array(select c.gist from claims as c union select anchor._wording(m.content) from memory as m),
     -- After a purge only a gist can match, and the sentence's longest word is clue enough.
     array(
       select distinct anchor._clue(t.term) from claims as c,
@@ -6255,6 +6259,13 @@ begin
     perform anchor._withdraw(v_due.act, v_due.ids || array(select anchor._doubles(v_due.act, v_due.ids)));
   end loop;
 end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_wording.sql
+-- A hash of a text that survives reformatting: case, emphasis, spacing and punctuation do not count.
+create or replace function anchor._wording(content text) returns uuid
+language sql stable parallel safe as $$
+  select anchor._digest('=' || btrim(regexp_replace(lower(content) collate "C", '[\s*_`~.,;:!"()。]+', ' ', 'g')))
 $$;
 
 -- Frozen from sql/functions/70_forgetting/memory_forget.sql

@@ -16,7 +16,7 @@ create table anchor.forgettings (
 );
 comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
 comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
-comment on column anchor.forgettings.gists is 'A hash for each sentence of the memory, which recognises it after a purge.';
+comment on column anchor.forgettings.gists is 'Hashes of the memory''s sentences and wording, which recognise it after a purge.';
 comment on column anchor.forgettings.clues is 'Short hashes of its words. A message with fewer than clues_needed of them is not looked at.';
 
 create index forgettings_by_time on anchor.forgettings (workspace_id, at);

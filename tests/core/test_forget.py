@@ -89,6 +89,7 @@ def test_the_forgotten_stays_gone_but_can_be_stated_anew(memory, purge):
     memory.call(
         "import_blocks", {"source": "b.md", "blocks": [{"title": "New", "content": "I rent in Ghent"}]}
     )
+    memory.call("import_blocks", {"source": "c.md", "blocks": [{"content": "i rent in **Ghent**."}]})
     memory.call("import_blocks", file | {"daily": "memory/2026-03-03.md"})
     say(memory, "I rent in Ghent.", "Ghent, noted", session="backlog", at=PAST)
     say(memory, "Please forget that I rent in Ghent", "Ghent is forgotten")

@@ -24,6 +24,10 @@ begin
     select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
     from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
   ),
+  forgotten as materialized (
+    select unnest(f.gists) as wording from anchor.forgettings as f
+    where f.workspace_id = v_workspace and daily is null and (anchor._entry(f.memory_id)).audience = anchor._audience()
+  ),
   judged as (
     select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
@@ -34,7 +38,7 @@ begin
     ), (
       select 'duplicate' from anchor.restored_blocks as r
       where r.workspace_id = v_workspace and r.digest = anchor._restored_digest(daily, h.fingerprint)
-    )) as reason
+    ), case when anchor._wording(h.content) in (select f.wording from forgotten as f) then 'forgotten' end) as reason
     from hashed as h
   )
   select array_agg(anchor._block(j.id, v_day::date, source, j.title, j.content) order by j.n) filter (where j.reason is null),

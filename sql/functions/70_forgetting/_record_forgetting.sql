@@ -3,10 +3,10 @@ create or replace function anchor._record_forgetting(
 ) returns anchor.forgettings
 language sql volatile as $$
   with first_target as (
-    select r.id, r.corpus, r.path from anchor._readable as r where r.id = targets[1]
+    select r.id, r.corpus, r.path, r.content from anchor._readable as r where r.id = targets[1]
   ),
   memory as (
-    select t.id from first_target as t where t.corpus = 'memory' and lookup is not null
+    select t.id, t.content from first_target as t where t.corpus = 'memory' and lookup is not null
   ),
   claims as materialized (
     select c.* from memory as m, anchor._memory_claims(m.id) as c
@@ -15,7 +15,7 @@ language sql volatile as $$
   -- One that waited in a spool must spare what was said after it.
   select case when anchor._caller() ? 'late' then anchor._now() else clock_timestamp() end,
     purge, anchor._audience(), (select m.id from memory as m),
-    array(select distinct c.gist from claims as c),
+    array(select c.gist from claims as c union select anchor._wording(m.content) from memory as m),
     -- After a purge only a gist can match, and the sentence's longest word is clue enough.
     array(
       select distinct anchor._clue(t.term) from claims as c,
