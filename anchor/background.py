@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable
 
 from anchor.errors import AnchorError
@@ -20,6 +21,7 @@ class Background:
         self._working = threading.Lock()
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
+        self._held_until = 0.0
 
     def schedule(self, key: Hashable, chore: Chore) -> None:
         """Have a chore run soon. One that waits under the same key is replaced."""
@@ -28,6 +30,10 @@ class Background:
             if self._thread is None and not self._closed.is_set():
                 self._thread = threading.Thread(target=self._work, name="anchor-background", daemon=True)
                 self._thread.start()
+
+    def hold(self) -> None:
+        """Start no piece for a moment: more of a bulk write is likely to follow, and goes first."""
+        self._held_until = time.monotonic() + 2 * _PAUSE_SECONDS
 
     def finish(self) -> None:
         """Run every chore to its end, here."""
@@ -54,7 +60,7 @@ class Background:
     def _work(self) -> None:
         while not self._closed.wait(_PAUSE_SECONDS):
             try:
-                while not self._closed.is_set() and self._step():
+                while not self._closed.is_set() and time.monotonic() > self._held_until and self._step():
                     pass
             except AnchorError as error:
                 _log.info("Background work is put off: %s", error)

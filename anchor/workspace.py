@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 # Such an id is never used twice, and still names its write after a purge has erased the text.
 _OWN_ID = "anchor-once-"
 
+_BULK_MESSAGES = 16
+
 
 @dataclass(eq=False, kw_only=True)
 class Scope(ABC):
@@ -134,6 +136,8 @@ class Workspace(Scope):
             result = self.semantic.add_status(self, result)
         if operation.name == capture.RETAIN.name:
             self.extraction.schedule(self)
+            if result["stored"] >= _BULK_MESSAGES:
+                self.background.hold()
         elif operation.name == workspace.STATUS.name and result["queues"]:
             result["warnings"] += self.extraction.warnings(self)
         if operation.name == recall.CONTEXT.name and not who.incognito:
