@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Report", "import_path", "note_files"]
 
-_BATCH_ITEMS = 2_000
-_BATCH_CHARS = 2_000_000
+_BATCH_ITEMS = 1_000
+_BATCH_CHARS = 500_000
 _LISTED_LINES = 20
 _NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 # The host's session-memory hook saves the end of any conversation as a note that begins like this.
