@@ -34,7 +34,9 @@ def _sql_page() -> Iterator[str]:
             yield f"| `anchor.{comment.object[-1].sval}` | {' '.join(comment.comment.split())} |"
     yield "\n## Functions"
     described = {
-        c.object.objname[-1].sval: c.comment for c in comments if isinstance(c.object, ast.ObjectWithArgs)
+        c.object.objname[-1].sval: c.comment
+        for c in comments
+        if c.objtype == enums.ObjectType.OBJECT_FUNCTION
     }
     for name in sorted(name for name in described if not name.startswith("_")):
         yield f"\n### {name}\n\n```text\n{_signature(functions[name])}\n\n{described[name]}\n```"
