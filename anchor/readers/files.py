@@ -56,9 +56,9 @@ def read_events(file: BinaryIO, compressed: bool, report: Callable[[int, str], N
 
 def _lines(file: BinaryIO) -> Iterator[str]:
     # JSON is Unicode. Were code pages candidates, one line torn inside a character would garble all others.
-    found = chardet.detect(file.read(1024), include_encodings=_UNICODE, no_match_encoding="utf-8")
+    encoding = json.detect_encoding(file.read(4))
     file.seek(0)
-    with io.TextIOWrapper(file, found["encoding"] or "utf-8", "surrogateescape") as text:
+    with io.TextIOWrapper(file, encoding, "surrogateescape") as text:
         while line := text.readline(MAX_LINE_CHARS):
             yield line
             while len(line) == MAX_LINE_CHARS and not line.endswith("\n"):
