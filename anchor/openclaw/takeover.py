@@ -129,14 +129,20 @@ def _changed(paths: list[Path], watch: _Watch) -> Iterator[tuple[Path, _Stamp]]:
 
 def _import(memory: "Memory", path: Path, root: Path, result: Takeover) -> bool:
     """Whether all of the file is now in the database."""
+    before = stamp_of(path)
+
+    def is_unchanged() -> bool:
+        """Another process may have moved it meanwhile, and a stub may already stand in its place."""
+        return before is not None and stamp_of(path) == before
+
     try:
         report = import_path(memory, path, workspace=root)
-    except (AnchorError, FileNotFoundError):
-        if path.exists():
+    except (AnchorError, FileNotFoundError) as error:
+        if is_unchanged() or (isinstance(error, AnchorError) and error.code != "not_found"):
             raise
-        return False  # another process has just moved it
+        return False
     result.stored += report.stored
-    result.problems += report.problems if path.exists() else []
+    result.problems += report.problems if is_unchanged() else []
     return not report.problems
 
 
