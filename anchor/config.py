@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
-from anchor.errors import AnchorError
+from anchor.errors import AnchorError, faults
 from anchor.openclaw import host_config
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
@@ -113,12 +113,7 @@ class PostgresConfig(_Section):
         try:
             return given if isinstance(given, cls) else cls.model_validate(given)
         except ValidationError as error:
-            problems = "; ".join(
-                ".".join(["postgres", *map(str, problem["loc"])])
-                + ": "
-                + problem["msg"].removeprefix("Value error, ")
-                for problem in error.errors()
-            )
+            problems = faults(error, "postgres")
         raise AnchorError("configuration", f"The database configuration is wrong. {problems}.")
 
 

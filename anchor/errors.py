@@ -1,6 +1,9 @@
 """The one exception that Anchor raises on purpose."""
 
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 Code = Literal[
     "invalid_input",
@@ -33,3 +36,12 @@ class AnchorError(Exception):
 
     def wire(self) -> dict[str, dict[str, str]]:
         return {"error": {"code": self.code, "message": self.message}}
+
+
+def faults(error: "ValidationError", *section: str) -> str:
+    """The first few bad fields and their reasons. It never quotes a value, which may be a password."""
+    return "; ".join(
+        f"{'.'.join(map(str, (*section, *fault['loc']))) or 'input'}: "
+        + fault["msg"].removeprefix("Value error, ")
+        for fault in error.errors(include_input=False)[:5]
+    )

@@ -4,7 +4,6 @@ import hashlib
 import ipaddress
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 import psycopg
@@ -15,6 +14,7 @@ from anchor.database.base import Database
 from anchor.database.binaries import postgres_bin
 from anchor.database.scratch import scratch_folder
 from anchor.errors import AnchorError
+from anchor.files import replace_file
 
 LIBPQ_SELECTORS = ("PGHOST", "PGDATABASE", "PGSERVICE")
 """Any one of these variables names a server."""
@@ -135,7 +135,5 @@ def _system_roots() -> str:
 def _pem_file(text: str) -> str:
     path = scratch_folder() / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.pem"
     if not path.exists():
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
-            draft.write(text.strip() + "\n")
-        Path(draft.name).replace(path)
+        replace_file(path, text.strip() + "\n")
     return str(path)

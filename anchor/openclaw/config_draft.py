@@ -10,8 +10,8 @@ from typing import Any
 import pyjson5
 
 from anchor.errors import AnchorError
+from anchor.files import new_backup_folder, read_exactly, replace_file
 from anchor.openclaw import host_config, json5_edit
-from anchor.openclaw.files import new_backup_folder, read_exactly, replace_file
 
 Keys = Sequence[str]
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from anchor.files import new_backup_folder, read_exactly, replace_file
 from anchor.masking import mask
-from anchor.openclaw.files import new_backup_folder, read_exactly, replace_file
 from anchor.openclaw.takeover import BACKUPS, MEMORY_FILE, STUB, leads_outside, take_over, workspace_lock
 from anchor.readers import files, layout, markdown
 

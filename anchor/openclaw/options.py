@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from pydantic.alias_generators import to_camel
 
 from anchor.config import PostgresConfig, configured_scope
-from anchor.errors import AnchorError
+from anchor.errors import AnchorError, faults
 from anchor.openclaw.tools import EXTRA_TOOLS
 from anchor.operations.base import MAX_QUERY, Corpus, MemoryType
 from anchor.outage.settings import own_key
@@ -145,10 +145,8 @@ class Options(_Section):
         try:
             return cls.model_validate(config)
         except ValidationError as error:
-            # Only names and reasons: a value may be a password.
-            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             raise AnchorError(
-                "configuration", f"Correct plugins.entries.anchor.config in openclaw.json. {faults}"
+                "configuration", f"Correct plugins.entries.anchor.config in openclaw.json. {faults(error)}"
             ) from None
 
     def scope(self, workspace_dir: Path) -> dict[str, str]:

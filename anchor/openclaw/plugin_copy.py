@@ -8,8 +8,8 @@ import json
 import shutil
 from pathlib import Path
 
+from anchor.files import replace_file
 from anchor.openclaw import host_config
-from anchor.openclaw.files import replace_file
 
 SOURCE = Path(__file__).with_name("plugin")
 

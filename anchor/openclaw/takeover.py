@@ -16,9 +16,9 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from anchor.errors import AnchorError
+from anchor.files import new_backup_folder, replace_file
 from anchor.importing import import_path, note_files
 from anchor.openclaw import host_config
-from anchor.openclaw.files import new_backup_folder, replace_file
 
 if TYPE_CHECKING:
     from anchor.memory import Memory

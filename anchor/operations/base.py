@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.alias_generators import to_camel
 from pydantic.json_schema import SkipJsonSchema
 
-from anchor.errors import AnchorError
+from anchor.errors import AnchorError, faults
 from anchor.masking import mask
 
 MAX_CONTENT = 100_000
@@ -141,12 +141,9 @@ def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what:
     except RecursionError:
         raise AnchorError("invalid_input", f"{what}: the input is nested too deeply.") from None
     except ValidationError as error:
-        problems = error.errors(include_input=False)
-    too_large = any(problem["type"] in ("string_too_long", "too_long", "too_large") for problem in problems)
-    causes = (
-        f"{'.'.join(map(str, problem['loc'])) or 'input'}: {problem['msg']}" for problem in problems[:5]
-    )
-    raise AnchorError("too_large" if too_large else "invalid_input", f"{what}: {'; '.join(causes)}.")
+        kinds, causes = {problem["type"] for problem in error.errors()}, faults(error)
+    too_large = kinds & {"string_too_long", "too_long", "too_large"}
+    raise AnchorError("too_large" if too_large else "invalid_input", f"{what}: {causes}.")
 
 
 def _storable(value: Any) -> Any:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 import threading
 import time
 from collections import OrderedDict
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from anchor.files import replacing
 from anchor.json_data import Json
 from anchor.outage.call import Call
 
@@ -58,7 +58,7 @@ class Copies:
         with suppress(OSError):  # A home that cannot be written holds no copies.
             with (private_folder(self._folder) / "era").open("ab") as eras:
                 eras.write(b".")
-            for file in self._folder.glob("snapshot-*"):
+            for file in self._folder.glob("*snapshot-*"):  # drafts too
                 file.unlink(missing_ok=True)
 
     def keep(self, scope: str, call: Call, result: Json, era: int) -> None:
@@ -91,10 +91,9 @@ class Copies:
         return self._folder / f"snapshot-{era}-{key}.json"
 
     def _write(self, file: Path, result: Json, era: int) -> None:
-        descriptor, draft = tempfile.mkstemp(prefix="snapshot-", dir=private_folder(self._folder))
-        with os.fdopen(descriptor, "wb") as opened:
-            opened.write(to_json(result))
-        Path(draft).replace(file)
+        private_folder(self._folder)
+        with replacing(file) as draft:
+            draft.write(to_json(result))
         if era != self.era():
             file.unlink()
 

@@ -1,6 +1,5 @@
 """Files that only their owner can read, and that appear whole or not at all."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,20 +7,16 @@ from pathlib import Path
 from typing import IO
 
 from anchor.errors import AnchorError
+from anchor.files import replacing
 
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    with _explained(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".anchor-") as scratch:
+    with _explained(path):
         if path.exists() and not path.is_file():
             raise AnchorError("invalid_input", f"{path} is not a regular file. Name another.")
-        draft = Path(scratch, "draft")
-        draft.touch(0o600)
-        with draft.open("wb") as file:
+        with replacing(path) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
 
 
 @contextmanager
