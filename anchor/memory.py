@@ -24,6 +24,7 @@ from anchor.operations import (
     memories,
     recall,
     revisions,
+    wiki,
 )
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
@@ -301,6 +302,51 @@ class Memory:
     def dismiss(self, id: str) -> None:
         """Put an insight away for good."""
         self._run(insights.DISMISS, locals())
+
+    def write_article(
+        self,
+        topic: str,
+        title: str,
+        content: str,
+        *,
+        slug: str | None = None,
+        tags: Sequence[str] | None = None,
+        draft: bool | None = None,
+        shared: bool | None = None,
+    ) -> wiki.Written:
+        """Write or revise `wiki/<topic>/<slug>.md`. From anyone but the owner in private, it is a draft."""
+        return self._run(wiki.WRITE, locals())
+
+    def publish(self, lookup: str, *, version: int | None = None, shared: bool | None = None) -> wiki.Written:
+        """Make a draft the article at its path. With `version`, only if the draft is still that one."""
+        return self._run(wiki.PUBLISH, locals())
+
+    def list_articles(
+        self,
+        topic: str | None = None,
+        *,
+        tag: str | None = None,
+        drafts: bool | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[wiki.Article]:
+        """A page of articles or drafts. `after` is the last id of the page before."""
+        return self._run(wiki.LIST, locals()).articles
+
+    def set_topic(
+        self,
+        topic: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        shared: bool | None = None,
+    ) -> str:
+        """Create or describe a topic. Returns its name as paths spell it."""
+        return self._run(wiki.TOPIC, locals()).topic
+
+    def list_topics(self) -> list[wiki.Topic]:
+        """The wiki's tree, with the number of articles."""
+        return self._run(wiki.TOPICS, {}).topics
 
     def forget(
         self,

@@ -48,8 +48,6 @@ class Scope(ABC):
     live: bool = False
     """Whether a call fails in an outage, instead of being queued or answered from a copy."""
 
-    has_key = False
-
     def run(
         self,
         operation: Operation[Out],
@@ -82,6 +80,11 @@ class Scope(ABC):
     @cached_property
     def queue(self) -> Queue:
         return Queue(ascii((self.user, self.name)), self.describe())
+
+    @property
+    def queued_with(self) -> dict[str, str] | None:
+        """The key that a queued write must keep to."""
+        return None
 
     @cached_property
     def _owner(self) -> Caller:
@@ -117,16 +120,19 @@ class Workspace(Scope):
 
     def _deliver(self, call: Call) -> Json:
         operation, arguments, who = OPERATIONS[call.name], sql_arguments(call.arguments), call.caller
-        if operation.name == workspace.SYNC.name:
-            if who.key:  # The work below runs as the owner, so SQL must accept the key first.
-                self.fetch(operation.name, arguments, who)
+        embeds = self.semantic and operation.embeds in arguments
+        if who.key and (embeds or operation is workspace.SYNC):
+            self.fetch(
+                "last_retraction", {}, who
+            )  # The work below runs as the owner, so SQL sees the key first.
+        if operation is workspace.SYNC:
             self.extraction.finish(self)
             if self.semantic:
                 self.semantic.finish(self)
             self.background.finish()
         elif operation.name == workspace.STATUS.name:
             self.record_recalls()
-        elif self.semantic and operation.embeds in arguments:
+        elif self.semantic and embeds:
             with suppress(AnchorError):  # A replica may still answer, by words.
                 arguments["embedding"] = self.semantic.embedding(self, arguments[operation.embeds])
         result = self.fetch(operation.name, arguments, who, operation.rows, call)
@@ -158,11 +164,12 @@ class Workspace(Scope):
         receipt = (call.request_id,) * 2 if call and call.request_id else ()
         sql = statement(function, rows, tuple(arguments), bool(receipt))
         params = (self.user, self.name, who, REVISION, *receipt, *arguments.values())
-        result: Json | None = None
+        answer: tuple[Json, str] | None = None
         if self.replicas and call and call.is_cached and not self.live:
-            result = self.replicas.fetch(self._ask_primary, sql, params)
+            answer = self.replicas.fetch(self._ask_primary, sql, params)
         try:
-            return result or self._ask_primary(sql, params)
+            result, retraction = answer or self._ask_primary(sql, params)
+            return result | {"retraction": retraction} if call else result
         finally:
             if self.replicas and call and call.writes:
                 self.replicas.note_write()
@@ -208,11 +215,14 @@ class RemoteWorkspace(Scope):
     headers: Mapping[str, str]
     """The user and workspace that were asked for by name. The key supplies the rest."""
 
-    has_key = True
+    @property
+    def queued_with(self) -> dict[str, str]:
+        named = self.headers.get("Anchor-Workspace")
+        digest = hashlib.sha256((self.key or "").encode(errors="replace")).hexdigest()
+        return {"digest": digest} | ({"workspace": named} if named else {})
 
     def describe(self) -> str:
-        mark = hashlib.sha256((self.key or "").encode(errors="replace")).hexdigest()[:8]
-        named = self.headers.get("Anchor-Workspace")
+        mark, named = self.queued_with["digest"][:8], self.queued_with.get("workspace")
         return f"{self.servers.describe()} with key {mark}" + (f" in {named}" if named else "")
 
     def deliver(self, call: Call, seconds: float | None) -> Json:

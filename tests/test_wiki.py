@@ -206,3 +206,13 @@ def test_the_command_reports_bad_files_and_stays_in_its_folder(database_url, sco
     assert run("list").stdout == "wiki/general/good.md  good\n"
     assert "draft" in run("write", "a/b", "Title", "Some", "text", "--draft").stdout
     assert run("topics").stdout == "general  general, 1 article\n"
+
+
+def test_the_typed_methods(memory):
+    assert memory.set_topic("Home/Garden", description="What grows") == "home/garden"
+    draft = memory.write_article("home/garden", "Figs", "Prune them in March.", tags=["trees"], draft=True)
+    assert memory.list_articles() == [] and memory.list_articles(drafts=True)[0].id == draft.id
+    assert refusal(memory.publish, draft.id, version=2).code == "conflict"
+    assert memory.publish(draft.id, version=1).path == "wiki/home/garden/figs.md"
+    assert [article.title for article in memory.list_articles("home", tag="trees")] == ["Figs"]
+    assert memory.list_topics()[-1].articles == 1

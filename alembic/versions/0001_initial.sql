@@ -18,6 +18,7 @@ create table anchor.workspaces (
   user_name text not null,
   name text not null,
   created_at timestamptz not null default now(),
+  retraction uuid,
   unique (user_id, name)
 );
 comment on table anchor.workspaces is 'The names of the current user''s workspaces. A row appears with the first write.';
@@ -47,6 +48,18 @@ comment on column anchor.keys.scopes is 'Null for a key that no scopes limit.';
 
 alter table anchor.keys enable row level security, force row level security;
 create policy scope on anchor.keys using (user_id = (select anchor._user()));
+
+create table anchor.sign_ins (
+  user_id uuid not null default anchor._user(),
+  expires_at timestamptz not null,
+  digest text collate "C" not null,
+  key_digest text collate "C" not null,
+  primary key (user_id, digest)
+);
+comment on table anchor.sign_ins is 'The browsers that are signed in to a server''s console, by the SHA-256 of their cookies.';
+
+alter table anchor.sign_ins enable row level security, force row level security;
+create policy scope on anchor.sign_ins using (user_id = (select anchor._user()));
 
 -- Frozen from sql/schema/14_receipts.sql
 create table anchor.receipts (
@@ -883,6 +896,9 @@ begin
   if caller ? 'scopes' then
     v_scopes := anchor._sorted_scopes(array(select jsonb_array_elements_text(caller -> 'scopes')));
   end if;
+  if caller ? 'queuedWith' then
+    v_scopes := anchor._check_queued(caller -> 'queuedWith', _set_scope.workspace, v_scopes);
+  end if;
   if caller ? 'key' then
     v_scopes := anchor._check_key(caller, _set_scope.workspace, v_scopes);
   end if;
@@ -1042,6 +1058,24 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/12_keys/_check_queued.sql
+-- A write from a spool may arrive with another key than it was queued with, or with none, and must reach no further
+-- for that. The first key may have been revoked since. Returns the scopes that the write then has.
+create or replace function anchor._check_queued(queued_with jsonb, workspace text, scopes text[]) returns text[]
+language plpgsql stable as $$
+declare
+  v_key anchor.keys;
+begin
+  select k.* into v_key from anchor.keys as k where k.user_id = anchor._user() and k.digest = queued_with ->> 'digest';
+  if not found or v_key.permission = 'read' or not v_key.workspaces && array[workspace, '*']
+    or workspace <> coalesce(queued_with ->> 'workspace', v_key.workspaces[1]) or not scopes <@ v_key.scopes
+  then
+    perform anchor._refuse('forbidden', 'it was queued with a key that does not write here', 'Retry it with a key to its own workspace.');
+  end if;
+  return coalesce(scopes, v_key.scopes);
+end
+$$;
+
 -- Frozen from sql/functions/12_keys/_key.sql
 -- The key that this call came with. All its fields are null on a direct connection.
 create or replace function anchor._key() returns anchor.keys
@@ -1089,12 +1123,15 @@ create or replace function anchor.find_key(user_id uuid, digest text) returns js
 language plpgsql volatile set search_path = '' as $$
 begin
   perform set_config('anchor.user_id', user_id::text, true);
-  return to_json(anchor._live_key(user_id, digest));
+  return to_json(anchor._live_key(user_id, coalesce((
+    select s.key_digest from anchor.sign_ins as s
+    where s.user_id = find_key.user_id and s.digest = find_key.digest and s.expires_at > now()
+  ), digest)));
 end
 $$;
 
 comment on function anchor.find_key is
-'Tells a server whose key this is. It grants nothing: enter_scope checks the key again in every call.';
+'Tells a server whose key or sign-in this is. It grants nothing: enter_scope checks the key again in every call.';
 
 -- Frozen from sql/functions/12_keys/key_create.sql
 create or replace function anchor.key_create(
@@ -1168,6 +1205,21 @@ end
 $$;
 
 comment on function anchor.key_revoke is 'Ends a key. Every server refuses its very next call.';
+
+-- Frozen from sql/functions/12_keys/set_sign_in.sql
+create or replace function anchor.set_sign_in(user_id uuid, digest text, key_digest text) returns void
+language plpgsql volatile set search_path = '' as $$
+begin
+  perform set_config('anchor.user_id', user_id::text, true);
+  delete from anchor.sign_ins as s
+  where s.user_id = set_sign_in.user_id and (s.digest = set_sign_in.digest or s.expires_at <= now());
+  insert into anchor.sign_ins (digest, key_digest, expires_at)
+  select digest, key_digest, now() + interval '12 hours' where key_digest is not null;
+end
+$$;
+
+comment on function anchor.set_sign_in is
+'Lets a browser''s secret stand for a key in the console for 12 hours. With no key, signs it out.';
 
 -- Frozen from sql/functions/13_tenants/_confine.sql
 -- Opens one table to tenants, under a further policy that goes by the login, which no statement can change.
@@ -1282,6 +1334,38 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/14_receipts/_note_retraction.sql
+-- A trigger, so that edits by hand count too. The index lock is taken anyway, and going by it adds no way to deadlock.
+create or replace function anchor._note_retraction() returns trigger
+language plpgsql volatile as $$
+declare
+  v_workspaces uuid[];
+begin
+  if tg_op = 'DELETE' then
+    v_workspaces := array(select distinct o.workspace_id from old_rows as o);
+  else
+    v_workspaces := array(
+      select distinct lost.workspace_id from (
+        select o.workspace_id, o.id, o.audience, o.shared from old_rows as o where o.forgotten_at is null
+        except
+        select n.workspace_id, n.id, n.audience, n.shared from new_rows as n where n.forgotten_at is null
+      ) as lost
+    );
+  end if;
+  if v_workspaces <> '{}' then
+    perform pg_advisory_xact_lock(anchor._index_lock(w)) from unnest(v_workspaces) as w;
+    update anchor.workspaces as w set retraction = gen_random_uuid() where w.workspace_id = any (v_workspaces);
+  end if;
+  return null;
+end
+$$;
+
+create or replace trigger retractions_updated after update on anchor.entries
+referencing old table as old_rows new table as new_rows for each statement execute function anchor._note_retraction();
+
+create or replace trigger retractions_deleted after delete on anchor.entries
+referencing old table as old_rows for each statement execute function anchor._note_retraction();
+
 -- Frozen from sql/functions/14_receipts/_receipt_id.sql
 -- One audience cannot ask for another's answer.
 create or replace function anchor._receipt_id(request text) returns uuid
@@ -1338,6 +1422,34 @@ $$;
 
 comment on function anchor.keep_receipt is
 'Notes, in the transaction of a write, that its request was carried out. Returns the result. See find_receipt.';
+
+-- Frozen from sql/functions/14_receipts/last_retraction.sql
+create or replace function anchor.last_retraction() returns uuid
+language plpgsql stable set search_path = '' as $$
+begin
+  return coalesce((select w.retraction from anchor.workspaces as w where w.workspace_id = anchor._workspace()), anchor._workspace());
+end
+$$;
+
+comment on function anchor.last_retraction is
+'Changes whenever an entry is forgotten, deleted or shared differently. Whoever keeps earlier answers must then drop them.';
+
+-- Frozen from sql/functions/14_receipts/purge_preview.sql
+create or replace function anchor.purge_preview(lookup text, out texts text[])
+language sql stable set search_path = '' as $$
+  with named as materialized (
+    select array_agg(r.id) as ids from anchor._resolve(lookup) as r
+  )
+  select array(
+    select r.content from named as n, anchor._readable as r
+    where (r.id = any (n.ids) or r.head_id = any (n.ids)) and r.content is not null and anchor._audience() in ('owner', r.audience)
+      and cardinality(n.ids) = 1
+    limit 100
+  )
+$$;
+
+comment on function anchor.purge_preview is
+'The texts, earlier ones too, of the one entry that a purge of lookup would erase. The adapter looks for them in its spool.';
 
 -- Frozen from sql/functions/15_text/_chunks.sql
 create or replace function anchor._chunks(content text) returns text[]
@@ -4637,7 +4749,8 @@ comment on function anchor.wiki_list is
 'The articles, or the drafts, in and under a topic, by path; or the one that lookup names. Pass the last id as after for the next page.';
 
 -- Frozen from sql/functions/57_wiki/wiki_publish.sql
-create or replace function anchor.wiki_publish(lookup text, shared boolean default null) returns anchor.page_written
+create or replace function anchor.wiki_publish(lookup text, shared boolean default null, version integer default null)
+returns anchor.page_written
 language plpgsql volatile set search_path = '' as $$
 declare
   v_draft anchor.entries;
@@ -4651,6 +4764,8 @@ begin
   for no key update;
   if not found then
     perform anchor._refuse('not_found', format('no draft is named %L', lookup), 'Give an id from: anchor wiki list --drafts');
+  elsif version <> v_draft.version then
+    perform anchor._refuse('conflict', 'the draft has changed since you read it', 'Read it again.');
   elsif shared and starts_with(v_draft.audience, 'scope:') then
     perform anchor._refuse('forbidden', 'what was written with scopes cannot be shared', 'Publish it without shared.');
   end if;
@@ -4667,7 +4782,8 @@ end
 $$;
 
 comment on function anchor.wiki_publish is
-'Makes a draft the article at its path, as a new revision if there is one. It keeps its author''s audience unless shared.';
+'Makes a draft the article at its path, as a new revision if there is one. It keeps its author''s audience unless shared.
+With version, a draft that has changed since is refused.';
 
 -- Frozen from sql/functions/57_wiki/wiki_topic.sql
 create or replace function anchor.wiki_topic(
@@ -7706,7 +7822,7 @@ language sql immutable as $$
   union all
   select unnest('{passages,pending_postings,vocabulary,postings,edges,vector_spaces,vector_queue,vectors}'::text[]), 'rebuilt from the entries'
   union all
-  select unnest('{workspaces,keys,receipts}'::text[]), 'about access to this database'
+  select unnest('{workspaces,keys,sign_ins,receipts}'::text[]), 'about access to this database'
 $$;
 
 -- Frozen from sql/functions/85_transfer/export_markdown.sql

@@ -61,10 +61,7 @@ def restore(visit: Visit) -> str:
 
 @action
 def publish(visit: Visit) -> str:
-    drafts = visit.call("wiki_list", lookup=visit["id"])["articles"]
-    if any(str(draft["version"]) != visit["version"] for draft in drafts):
-        raise AnchorError("conflict", "The draft has changed since you read it. Read it again.")
-    visit.call("wiki_publish", lookup=visit["id"])
+    visit.call("wiki_publish", lookup=visit["id"], version=visit["version"])
     return visit.url("review", done="published")
 
 

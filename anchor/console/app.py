@@ -73,6 +73,7 @@ class Console:
         if not same_secret(request.state.form.get("csrf", ""), guards.form_token(_secret(request))):
             raise AnchorError("forbidden", "The form is out of date. Load its page again.")
         if name == "sign-out":
+            await self._entrance.sign_out(_secret(request))
             response = RedirectResponse(ROOT, 303)
             response.delete_cookie(_cookie(request), path=ROOT)
             return response

@@ -19,6 +19,8 @@ class Entrance(Protocol):
 
     async def admit(self, request: Request, secret: str, workspace: str | None) -> Seat: ...
 
+    async def sign_out(self, secret: str) -> None: ...
+
 
 class LinkEntrance:
     """For the owner, on their own machine. Its secrets end with the process."""
@@ -44,9 +46,12 @@ class LinkEntrance:
         memory = self._memory.scoped(workspace=workspace)
         return Seat(memory.call, memory.workspace, "admin")
 
+    async def sign_out(self, secret: str) -> None:
+        self._session = secrets.token_urlsafe()
+
 
 class KeyEntrance:
-    """The browser keeps the key itself, so any server can answer and a revocation counts at once."""
+    """Sign-ins are kept in the database, so any server can answer and a revocation counts at once."""
 
     takes_keys = True
 
@@ -54,13 +59,16 @@ class KeyEntrance:
         self._door = door
 
     async def sign_in(self, request: Request, offered: str) -> str:
-        await self.admit(request, offered, None)
-        return offered
+        await self._door.throttle(request, await self._door.blocking(self._door.gate.admit, offered))
+        return await self._door.blocking(self._door.gate.sign_in, offered)
 
     async def admit(self, request: Request, secret: str, workspace: str | None) -> Seat:
-        access = await self._door.blocking(self._door.gate.admit, secret, workspace)
+        access = await self._door.blocking(self._door.gate.admit, secret, workspace, "ses")
         await self._door.throttle(request, access)
         return Seat(access.call, access.memory.workspace, access.key.permission)
+
+    async def sign_out(self, secret: str) -> None:
+        await self._door.blocking(self._door.gate.set_sign_in, secret, None)
 
 
 def same_secret(offered: str, known: str) -> bool:

@@ -36,6 +36,7 @@ class Input(Contract):
 class Output(Contract):
     queued: SkipJsonSchema[bool | None] = None  # the write waits in this machine's spool
     cached: SkipJsonSchema[bool | None] = None  # an earlier answer stands in
+    retraction: SkipJsonSchema[str | None] = None  # `anchor.last_retraction()`, for a server to pass on
 
     @classmethod
     def read(cls, result: dict[str, Any]) -> Self:
@@ -108,6 +109,7 @@ class Caller(Input):
     time_zone: Name | None = None
     scopes: list[Name] | None = Field(None, description="Write with these, and read no other scopes.")
     late: SkipJsonSchema[bool | None] = None  # it waited in a spool since `at`
+    queued_with: SkipJsonSchema[dict[str, str] | None] = None  # the key that it waited for, for SQL to check
     key: SkipJsonSchema[dict[str, str] | None] = None  # a server's own addition, for SQL to check
 
 

@@ -32,6 +32,10 @@ class Restored(Output):
     restored: int
 
 
+class Texts(Output):
+    texts: list[str]
+
+
 FORGET = Operation(
     "memory_forget",
     "Forget a memory or message, with the talk that it came from.",
@@ -41,3 +45,6 @@ FORGET = Operation(
     tool=True,
 )
 RESTORE = Operation("memory_restore", "Undo a forgetting.", LookupInput, Restored, "write")
+PREVIEW = Operation(
+    "purge_preview", "The texts that a purge of one entry would erase.", LookupInput, Texts, "write"
+)

@@ -17,14 +17,16 @@ def statement(function: str, rows: str | None, names: tuple[str, ...], once: boo
     """Its parameters are the user, workspace, caller and revision, then the named arguments in order.
 
     With `once`, a request's id stands twice before those arguments.
+    It returns a pair: the result, and the workspace's last retraction.
     """
     arguments = ", ".join(f'"{name}" => %s' for name in names)
     result = f"json_build_object('{rows}', coalesce(json_agg(r), '[]'))" if rows else "row_to_json(r.*)"
     call = f"(select {result} from (select * from anchor.{function}({arguments})) as r)"
     if once:
         call = f"coalesce(anchor.find_receipt(%s), anchor.keep_receipt(%s, '{function}', {call}))"
+    pair = f"json_build_array({call}, anchor.last_retraction())"
     # The case expression makes the scope come first.
-    return f"select case when anchor.enter_scope(%s, %s, %s, %s) then {call} end"
+    return f"select case when anchor.enter_scope(%s, %s, %s, %s) then {pair} end"
 
 
 def _parameter(name: str, value: Any) -> Any:

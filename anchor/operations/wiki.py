@@ -35,6 +35,7 @@ class Written(Stored):
 
 class PublishInput(LookupInput):
     shared: bool | None = Field(None, description="Let other senders and groups read it.")
+    version: int | None = Field(None, description="Refuse if the draft is no longer this version.")
 
 
 class TopicInput(Input):

@@ -11,7 +11,8 @@ _QUICK = _SPOOLED | _CACHED | {"capture_cursors", "file_stamps"}
 _UNBOUNDED = frozenset({"sync", "rebuild", "relink_workspace"})
 _ADDING = frozenset({
     "memory_store", "memory_log", "retain", "import_blocks", "file_stamps", "mark_restored", "sync",
-    "key_create", "key_list", "wiki_write", "wiki_topic", "graph_link", "insight_accept", "insight_dismiss",
+    "purge_preview", "key_create", "key_list", "wiki_write", "wiki_topic", "graph_link",
+    "insight_accept", "insight_dismiss",
 })  # fmt: skip
 
 
@@ -34,7 +35,17 @@ class Call:
 
     @property
     def is_purge(self) -> bool:
-        return self.writes and bool(self.arguments.get("purge"))
+        """And one that the database will take: it names its target in exactly one way."""
+        return self.writes and bool(self.arguments.get("purge")) and len(self.targets) == 1
+
+    @property
+    def targets(self) -> list[object]:
+        """What a forget names."""
+        return [value for name, value in self.arguments.items() if value and name != "purge"]
+
+    @property
+    def audience(self) -> object:
+        return self.caller.group or self.caller.owner or self.caller.sender, sorted(self.caller.scopes or ())
 
     @property
     def retracts(self) -> bool:

@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def private_folder(folder: Path) -> Path:
 
 
 class Copies:
-    """Each forgetting on this machine starts a new era, in which no copy of an earlier one counts.
+    """Each forgetting that this machine learns of starts a new era, in which no earlier copy counts.
 
     The era is the length of a file, so that every process can tell it with one `stat`.
     """
@@ -37,6 +38,7 @@ class Copies:
         self._eras = str(folder / "era")
         self._recalls: OrderedDict[str, tuple[float, Json]] = OrderedDict()
         self._snapshots: dict[str, int] = {}
+        self._retractions: dict[Hashable, str] = {}
         self._era = 0
         self._lock = threading.Lock()
 
@@ -61,16 +63,35 @@ class Copies:
             for file in self._folder.glob("*snapshot-*"):  # drafts too
                 file.unlink(missing_ok=True)
 
-    def keep(self, scope: str, call: Call, result: Json, era: int) -> None:
-        """`era` is from before the call, whose answer a forgetting may have overtaken."""
-        if call.caller.incognito or era != self.era():
+    def learn(self, scope: Hashable, retraction: str) -> None:
+        """Every answer names its workspace's last retraction, and so does a snapshot's file."""
+        if (known := self._retractions.get(scope)) != retraction:
+            self._retractions[scope] = retraction
+            kept = self._folder.glob(f"snapshot-*-{_hash(scope)}-*")
+            if known or any(file.suffix != f".{_hash(retraction)}" for file in kept):
+                self.clear()
+                self.era()
+
+    def texts_of(self, lookup: str | None) -> list[str]:
+        """What this process has shown as the memory with that id, path or citation."""
+        with self._lock:
+            hits = [hit for _, result in self._recalls.values() for hit in result.get("results", ())]
+        return [
+            hit["snippet"]
+            for hit in hits
+            if lookup in (hit["id"], hit["path"], hit["citation"]) and hit["corpus"] == "memory"
+        ]
+
+    def keep(self, scope: Hashable, call: Call, result: Json) -> None:
+        if call.caller.incognito:
             return
-        key = _key(scope, call)
+        era, key = self._era, _key(scope, call)
         if call.name == "memory_snapshot":
             if self._snapshots.get(key) != hash(result["text"]):
                 self._snapshots[key] = hash(result["text"])
+                name = f"snapshot-{era}-{_hash(scope)}-{key}.{_hash(self._retractions[scope])}"
                 with suppress(OSError):
-                    self._write(self._file(key, era), result, era)
+                    self._write(self._folder / name, result, era)
         elif self._ttl:
             with self._lock:
                 if era == self._era:
@@ -79,16 +100,13 @@ class Copies:
                 if len(self._recalls) > _MOST_RECALLS:
                     self._recalls.popitem(last=False)
 
-    def find(self, scope: str, call: Call) -> Json | None:
+    def find(self, scope: Hashable, call: Call) -> Json | None:
         era, key = self.era(), _key(scope, call)
         if call.name == "memory_snapshot":
-            with suppress(OSError, ValueError):
-                return dict(json.loads(self._file(key, era).read_bytes()))
+            with suppress(OSError, ValueError, StopIteration):
+                return dict(json.loads(next(self._folder.glob(f"snapshot-{era}-*-{key}.*")).read_bytes()))
         at, result = self._recalls.get(key, (0, None))
         return result if time.time() - at < self._ttl else None
-
-    def _file(self, key: str, era: int) -> Path:
-        return self._folder / f"snapshot-{era}-{key}.json"
 
     def _write(self, file: Path, result: Json, era: int) -> None:
         private_folder(self._folder)
@@ -98,9 +116,13 @@ class Copies:
             file.unlink()
 
 
-def _key(scope: str, call: Call) -> str:
+def _key(scope: Hashable, call: Call) -> str:
     arguments = call.arguments
     if call.name == "recall_context":
         arguments = arguments | {"session": None, "live_since": None}
     audience = call.caller.model_dump_json(exclude=_OF_THE_TURN)
-    return hashlib.sha256(to_json([scope, call.name, arguments, audience])).hexdigest()[:32]
+    return _hash([scope, call.name, arguments, audience])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(to_json(value)).hexdigest()[:32]

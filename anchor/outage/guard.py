@@ -15,6 +15,7 @@ from anchor.json_data import Json
 from anchor.outage.breaker import Breaker, Heartbeat
 from anchor.outage.call import Call
 from anchor.outage.copies import Copies
+from anchor.outage.erasing import Erasing
 from anchor.outage.spool import Queue, Spool
 
 # Faults of one write. Any other would meet every write behind it too.
@@ -27,7 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Destination(Protocol):
-    has_key: bool
+    @property
+    def queued_with(self) -> dict[str, str] | None: ...
 
     @property
     def queue(self) -> Queue: ...
@@ -54,6 +56,7 @@ class Guard:
         """With `live`, a call is delivered or fails: it is neither queued nor answered from a copy."""
         said = datetime.now(UTC)
         era = self.copies.era() if call.is_cached else 0
+        known = self.copies.texts_of(call.arguments.get("lookup")) if call.is_purge else []
         try:
             self._catch_up(to, call)
             result = self.send(to, call, call.seconds(self.seconds * (4 if live and call.writes else 1)))
@@ -63,42 +66,46 @@ class Guard:
             if error.message != self._reported:
                 self._reported = error.message
                 log.info("Memory is out of reach. %s", error)
-            if live or (stand_in := self._stand_in(to, call, said, error)) is None:
+            if live or (stand_in := self._stand_in(to, call, said, known, error)) is None:
                 raise
             return stand_in
         self._reported = None
-        if call.is_cached and not live:
-            self.copies.keep("".join(to.queue), call, result, era)
+        retraction, is_current = result.pop("retraction", ""), call.is_cached and era == self.copies.era()
+        self.copies.learn(to.queue, retraction)
+        if is_current and not live:
+            self.copies.keep(to.queue, call, result)
         elif call.name == "memory_status" and call.is_owner:
             return self._with_spool(to, result)
         return result
 
     def send(self, to: Destination, call: Call, seconds: float | None, number: int | None = None) -> Json:
         """`number` is its place in the spool, if it waited there."""
+        texts = []
+        if call.is_purge and "lookup" in call.arguments and self.spool.tally(to.queue.scope):
+            preview = Call("purge_preview", {"lookup": call.arguments["lookup"]}, call.caller, writes=False)
+            texts = to.deliver(preview, seconds)["texts"]
         try:
             result = to.deliver(call, seconds)
         finally:
             if call.retracts:  # It may have been carried out even if no answer came.
                 self.copies.clear()
         if call.is_purge:
-            self.spool.purge(to.queue, to.has_key, call, number)
+            self.spool.purge(to.queue, bool(to.queued_with), Erasing(call, texts), number)
         return result
 
     def report(self, queue: Queue) -> tuple[dict[str, int], list[str]]:
         """How many writes wait or were set aside, and what needs somebody's attention."""
-        entries = self.spool.entries(queue.scope)
-        refusals = Counter(f"{entry.name}: {entry.refusal}" for entry in entries if entry.refusal)
-        waiting = Counter(entry.destination for entry in entries if not entry.refusal)
-        counts = {"spool": waiting.pop(queue.destination, 0), "setAside": refusals.total()}
+        counts, warnings = Counter[str](), []
         cure = "`anchor spool --retry` sends them here, and `anchor spool --discard` drops them."
-        warnings = [
-            *(
-                f"Queued writes were refused and set aside: {n} of {why} {cure}"
-                for why, n in refusals.items()
-            ),
-            *(f"Queued writes wait for another place: {n} for {to}. {cure}" for to, n in waiting.items()),
-        ]
-        return {name: count for name, count in counts.items() if count}, warnings
+        for destination, refusal, n in self.spool.tally(queue.scope):
+            if refusal:
+                counts["setAside"] += n
+                warnings.append(f"Queued writes were refused and set aside: {n} of {refusal} {cure}")
+            elif destination == queue.destination:
+                counts["spool"] += n
+            else:
+                warnings.append(f"Queued writes wait for another place: {n} for {destination}. {cure}")
+        return dict(counts), warnings
 
     def close(self) -> None:
         self._heartbeat.close()
@@ -142,32 +149,38 @@ class Guard:
     def _replay(self, to: Destination, number: int, call: Call, seconds: float, tries: int = 3) -> bool:
         """Returns whether the write is done with, and not set aside."""
         try:
-            self.send(to, call, call.seconds(seconds), number)
+            result = self.send(to, call, call.seconds(seconds), number)
+            if result.get("deleted") == 0 and not call.arguments.get("everything"):
+                raise AnchorError(
+                    "not_found", f"Nothing was forgotten: {call.targets[0]!r} is unknown, or gone already."
+                )
         except AnchorError as error:
             if error.code == "conflict" and tries > 1:  # perhaps only a deadlock
                 return self._replay(to, number, call, seconds, tries - 1)
             if error.code in _REFUSALS:
                 log.warning("A queued %s was refused and is set aside. %s", call.name, error)
-                self.spool.set_aside(number, error.message)
+                self.spool.set_aside(number, f"{call.name}: {error}")
                 return False
             if error.code != "forgotten":
                 raise
         return True
 
-    def _stand_in(self, to: Destination, call: Call, said: datetime, error: AnchorError) -> Json | None:
+    def _stand_in(
+        self, to: Destination, call: Call, said: datetime, known: list[str], error: AnchorError
+    ) -> Json | None:
         if call.is_spooled:
-            caller = call.caller.model_copy(update={"at": call.caller.at or said, "late": True})
-            self.spool.add(to.queue, replace(call, caller=caller))
+            late = {"at": call.caller.at or said, "late": True, "queued_with": to.queued_with}
+            place = self.spool.add(to.queue, replace(call, caller=call.caller.model_copy(update=late)))
+            if call.is_purge:
+                self.spool.purge(to.queue, bool(to.queued_with), Erasing(call, known), place)
             if call.retracts:
                 self.copies.clear()
-            if call.is_purge:
-                self.spool.purge(to.queue, to.has_key, call)
             self._heartbeat.repair(to.queue, lambda: self._drain(to))
             return {"queued": True}
         if call.name == "memory_status" and call.is_owner and any(self.report(to.queue)):
             unknown: Json = {name: {} for name in ("counts", "skips", "rejected", "queues")}
             return self._with_spool(to, unknown | {"warnings": [error.message]})
-        if call.is_cached and (copy := self.copies.find("".join(to.queue), call)):
+        if call.is_cached and (copy := self.copies.find(to.queue, call)):
             return _marked(call, copy)
         return None
 

@@ -75,7 +75,8 @@ class Servers:
                 raise AnchorError("configuration", f"TLS with {url} failed: {error}. {cure}") from None
             cause = error.__cause__ or type(error).__name__
             raise AnchorError("unavailable", f"Cannot reach {url}: {cause}. Check that it runs.") from None
-        return _answer(url, response.status, response.data)
+        retraction = response.headers.get("Anchor-Retraction", "")
+        return _answer(url, response.status, response.data) | {"retraction": retraction}
 
 
 def _answer(url: str, status: int, body: bytes) -> Json:

@@ -14,7 +14,7 @@ from anchor.errors import AnchorError
 from anchor.operations.base import Caller
 from anchor.outage.call import Call
 from anchor.outage.copies import private_folder
-from anchor.outage.erasing import erased
+from anchor.outage.erasing import Erasing
 
 if TYPE_CHECKING:
     import sqlite3
@@ -34,7 +34,7 @@ create table if not exists writes (
   name text not null,
   request_id text not null,
   caller text not null,
-  arguments text
+  arguments text not null
 );
 create index if not exists writes_in_order on writes (scope, destination, refusal, id);
 create index if not exists writes_by_name on writes (name, scope);
@@ -51,14 +51,6 @@ class Queue(NamedTuple):
     destination: str
 
 
-class Entry(NamedTuple):
-    id: int
-    destination: str
-    refusal: str | None
-    name: str
-    at: str
-
-
 class Spool:
     def __init__(self, folder: Path) -> None:
         self.file = folder / "spool.sqlite"
@@ -72,8 +64,8 @@ class Spool:
         query = f"select 1 from writes indexed by writes_by_name where name = 'memory_forget' and {_WAITING}"
         return bool(self._rows(query, *queue))
 
-    def add(self, queue: Queue, call: Call) -> None:
-        """Returns once the write is on the disk."""
+    def add(self, queue: Queue, call: Call) -> int | None:
+        """Returns its place, once the write is on the disk."""
         arguments = to_json(call.arguments)
         # Forgetting must stay possible when the spool is full.
         room = MAX_BYTES * 1.1 if call.name == "memory_forget" else MAX_BYTES
@@ -85,10 +77,10 @@ class Spool:
                     "Memory is out of reach and the spool is full, so this was not stored. "
                     "Run `anchor doctor`, then send it again.",
                 )
-            connection.execute(
+            return connection.execute(
                 "insert into writes values (null, ?, ?, null, ?, ?, ?, ?)",
                 (*queue, call.name, call.request_id, call.caller.model_dump_json(), arguments.decode()),
-            )
+            ).lastrowid
 
     def first(self, queue: Queue) -> list[tuple[int, Call]]:
         """Several, since taking them out again costs a flush to the disk."""
@@ -101,38 +93,37 @@ class Spool:
     def set_aside(self, number: int, refusal: str) -> None:
         self._rows("update writes set refusal = ? where id = ?", refusal, number)
 
-    def entries(self, scope: str) -> list[Entry]:
-        query = "select id, destination, refusal, name, json_extract(caller, '$.at') from writes"
-        return [Entry(*row) for row in self._rows(f"{query} where scope = ? order by id", scope)]
+    def tally(self, scope: str) -> list[tuple[str, str | None, int]]:
+        """How many writes there are for each destination and refusal."""
+        return self._rows(
+            "select destination, refusal, count(*) from writes where scope = ? group by 1, 2", scope
+        )
 
     def retry(self, queue: Queue) -> None:
         """Queue here what was set aside, and what waits for another destination."""
-        query = "update writes set destination = ?, refusal = null where scope = ? and arguments is not null"
+        query = "update writes set destination = ?, refusal = null where scope = ?"
         self._rows(query, queue.destination, queue.scope)
 
     def discard(self, queue: Queue) -> None:
         """Drop what was set aside, and what waits for another destination."""
         self._rows("delete from writes where scope = ? and (destination <> ? or refusal is not null)", *queue)
 
-    def purge(self, queue: Queue, has_key: bool, purge: Call, place: int | None = None) -> None:
-        """Erase the text that a purge names. Which text an id stands for is not known here, so
-        all of the caller's that was set aside goes too. The reports stay.
-        What stands behind the purge's own `place` was said after it. How far a key reaches is not
-        known here either, so its purge leaves the writes of other keys alone.
+    def purge(self, queue: Queue, has_key: bool, erasing: Erasing, place: int | None) -> None:
+        """What stands behind the purge's own `place` in the spool was said after it.
+        How far a key reaches is not known here, so its purge leaves the writes of other keys alone.
         """
         if not self.file.exists():
             return
         with self._opened() as connection, connection:
             connection.execute("begin immediate")
-            refused = {entry.id for entry in self.entries(queue.scope) if entry.refusal}
-            reached = "scope = ? and (destination = ? or not ?) and arguments is not null"
-            for number, call in self._calls(reached, *queue, has_key):
-                if call.name == "memory_forget" or number > (place or number) or not _may_change(purge, call):
-                    continue
-                left = None if number in refused else erased(call, purge.arguments)
-                if left != call.arguments:
-                    text = left and to_json(left).decode()
-                    connection.execute("update writes set arguments = ? where id = ?", (text, number))
+            waiting = {row[0] for row in self._rows(f"select id from writes where {_WAITING}", *queue)}
+            reached = "scope = ? and (destination = ? or not ?) and id < coalesce(?, id + 1)"
+            for number, call in self._calls(reached, *queue, has_key, place):
+                left = erasing.left_of(call, is_ahead=bool(place) and number in waiting)
+                if left is None:
+                    self.remove([number])
+                elif left != call.arguments:
+                    self._rows("update writes set arguments = ? where id = ?", to_json(left).decode(), number)
 
     def close(self) -> None:
         with self._lock:
@@ -188,10 +179,3 @@ class Spool:
         if not found:
             connection.executescript(_SCHEMA)
         return connection
-
-
-def _may_change(purge: Call, write: Call) -> bool:
-    def audience(caller: Caller) -> object:
-        return caller.group or caller.owner or caller.sender, sorted(caller.scopes or ())
-
-    return purge.is_owner or audience(purge.caller) == audience(write.caller)

@@ -35,7 +35,9 @@ def create_app(
 
     async def operate(name: str, request: Request) -> Response:
         access = await door.enter(request)
-        return respond(await door.call(request, access, name, await door.body(request)))
+        asked = name, await door.body(request), caller_of(request), request_id_of(request)
+        result, retraction = await door.blocking(access.answer, *asked)
+        return respond(result, headers={"Anchor-Retraction": retraction})
 
     async def emulate(route: Callable[[smart_memory.Asked], Any], request: Request) -> Response:
         access = await door.enter(request)

@@ -1,10 +1,10 @@
 """The OpenAPI description, from the registry's contracts."""
 
-import re
 from importlib.metadata import version
 
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from starlette.routing import compile_path
 
 from anchor.errors import Code
 from anchor.json_data import Json
@@ -59,13 +59,12 @@ def describe() -> Json:
         }
         for operation in OPERATIONS.values()
     }
-    for method, path in smart_memory.ROUTES:
+    for method, route in smart_memory.ROUTES:
+        _, path, parts = compile_path(route)
         body = smart_memory.BODIES.get(path)
         paths.setdefault(path, {})[method.lower()] = {
             "tags": ["Smart Memory"],
-            "parameters": [
-                name | {"name": part, "in": "path", "required": True} for part in re.findall(r"{(\w+)}", path)
-            ],
+            "parameters": [name | {"name": part, "in": "path", "required": True} for part in parts],
             "responses": {"default": {"description": "As Smart Memory answers, or a refusal."}},
         } | ({"requestBody": content(body, "validation")} if body else {})
     health = {"200": {"description": "Ready."}, "503": {"description": "The database is not."}}

@@ -198,7 +198,7 @@ ROUTES: dict[tuple[str, str], Callable[[Asked], Any]] = {
     ("GET", "/memory/{id}/evidence"): evidence,
     ("GET", "/memory/{id}/history"): chain,
     ("GET", "/memory/{id}/chain"): chain,
-    ("GET", "/transcripts/{session}"): transcript,
+    ("GET", "/transcripts/{session:path}"): transcript,
     ("GET", "/lanes/{lane}"): lane,
     ("POST", "/lanes/{lane}/{id}"): add_to_lane,
     ("DELETE", "/lanes/{lane}/{id}"): remove_from_lane,

@@ -72,10 +72,6 @@ class Door:
             request.state.retry_after = int(renewal - time.time()) + 1
             raise AnchorError("rate_limited", f"A key may make {self._rate}. Try again shortly.")
 
-    async def call(self, request: Request, access: Access, name: str, arguments: Json) -> Json:
-        """Run an operation with the request's caller and idempotency key."""
-        return await self.blocking(access.call, name, arguments, caller_of(request), request_id_of(request))
-
     async def body(self, request: Request) -> Json:
         data = bytearray()
         declared = int(request.headers.get("content-length", 0))

@@ -15,6 +15,7 @@ create table anchor.workspaces (
   user_name text not null,
   name text not null,
   created_at timestamptz not null default now(),
+  retraction uuid,
   unique (user_id, name)
 );
 comment on table anchor.workspaces is 'The names of the current user''s workspaces. A row appears with the first write.';

@@ -19,3 +19,15 @@ comment on column anchor.keys.scopes is 'Null for a key that no scopes limit.';
 
 alter table anchor.keys enable row level security, force row level security;
 create policy scope on anchor.keys using (user_id = (select anchor._user()));
+
+create table anchor.sign_ins (
+  user_id uuid not null default anchor._user(),
+  expires_at timestamptz not null,
+  digest text collate "C" not null,
+  key_digest text collate "C" not null,
+  primary key (user_id, digest)
+);
+comment on table anchor.sign_ins is 'The browsers that are signed in to a server''s console, by the SHA-256 of their cookies.';
+
+alter table anchor.sign_ins enable row level security, force row level security;
+create policy scope on anchor.sign_ins using (user_id = (select anchor._user()));

@@ -157,6 +157,20 @@ def test_a_key_has_only_its_rights(holder, memory):
     assert reader.get().status == 401
 
 
+def test_the_cookie_is_no_key_and_ends_with_the_sign_in(holder, sql):
+    first, second = holder("read"), holder("read")
+    cookie = first.cookie
+    secret = cookie.partition("=")[2]
+    assert first.key[-30:] not in secret
+    for bearer in (secret, f"anc_{secret[4:]}"):
+        api = first.root.replace("console/", "v1/memory_recall")
+        assert urllib3.request("POST", api, headers={"Authorization": f"Bearer {bearer}"}).status == 401
+    assert first.do("sign-out").status == 303
+    assert first.get(headers={"Cookie": cookie}).status == 401 and second.get().status == 200
+    sql.execute("update anchor.sign_ins set expires_at = now()")
+    assert second.get().status == 401
+
+
 def test_a_scoped_key_sees_no_other_scope(holder, memory):
     work = {"owner": True, "scopes": ["work"]}
     say(memory, "I work at Quokka Labs.", caller=work)

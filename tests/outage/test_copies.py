@@ -87,3 +87,23 @@ def test_the_plugin_keeps_its_snapshot_and_its_tools(link, tmp_path):
     assert ask("tool", name="memory_store", args={"content": "I keep goats"})["queued"]
     link.state = "up"
     service.close()
+
+
+@pytest.mark.parametrize(
+    "statement", ["select anchor.memory_forget('home', purge => true)", "delete from anchor.memories"]
+)
+def test_any_call_learns_of_a_forgetting_elsewhere(statement, away, link, linked, sql, on_disk):
+    sql.execute(statement)
+    linked().log("Picked oak")
+    link.state = "down"
+    assert has_no_copy(away) and not on_disk("Ghent")
+
+
+def test_the_answer_that_tells_of_a_forgetting_is_kept(linked, link, sql):
+    bob = linked().as_caller(BOB)
+    sql.execute("select anchor.memory_store('I rent in Ghent', 'home', shared => true)")
+    assert bob.search("Ghent")
+    sql.execute("select anchor.memory_edit('home', shared => false)")
+    assert bob.recall() == []
+    link.state = "down"
+    assert refusal(bob.search, "Ghent").code == "unavailable" and bob.call("memory_recall")["cached"]

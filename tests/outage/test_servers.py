@@ -111,6 +111,33 @@ def test_an_outage_keeps_keys_and_workspaces_apart(link, memory):
     assert found(other, "keep") == ["I keep goats"]
 
 
+def test_a_retried_write_keeps_to_the_key_that_it_was_queued_with(url, memory):
+    def key(**limits):
+        return memory.call("key_create", {"permission": "write", **limits})["key"]
+
+    memory.store("I keep bees")
+    with stand_in(503) as down, anchor.connect(down.url, api_key=key(scopes=["shop"])) as shop:
+        shop.forget(everything=True)
+        shop.store("I keep goats")
+        for other in (key(workspaces=["another"]), key_of(memory, "read"), "anc_unknown"):
+            shop.with_key(other).store("I keep hens")
+    with anchor.connect(url, api_key=key()) as remote:
+        remote.spool("retry")
+        assert remote.status().queues["setAside"] == 3
+    assert sorted(found(memory, "keep")) == ["I keep bees", "I keep goats"]
+    assert found(memory, "keep", caller={"owner": True, "scopes": ["work"]}) == ["I keep bees"]
+
+
+def test_a_client_learns_of_a_forgetting_behind_its_server(link, memory, sql):
+    memory.store("I keep bees", canonical_key="bees")
+    with serving(link.url) as url, anchor.connect(url, api_key=key_of(memory)) as remote:
+        assert remote.search("bees")
+        sql.execute("select anchor.memory_forget('bees')")
+        assert remote.call("memory_recall") == {"results": []}
+        link.state = "down"
+        assert refusal(remote.search, "bees").code == "unavailable"
+
+
 def test_a_wrong_key_is_an_error(url, memory):
     keys = {"anc_wrong": "unauthorized", "": "configuration", key_of(memory, "read"): "forbidden"}
     for key, code in keys.items():

@@ -156,6 +156,39 @@ def test_a_purge_erases_only_what_it_names_and_may_change(link, linked, on_disk)
     assert found(away, "heron") and not found(away, "stork") and not found(away, "purged")
 
 
+@pytest.mark.parametrize("is_reachable", [True, False])
+def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, linked, memory, on_disk):
+    away = linked()
+    away.store("I rent in Zottegem")
+    (hit,) = away.search("Zottegem")
+    link.state = "down"
+    away.store("I rent in  Zottegem")
+    say(away, "Yes, I rent in Zottegem.", "The heron is back")
+    if is_reachable:
+        memory.forget(hit.id)
+    (memory if is_reachable else away).forget(hit.id, purge=True)
+    assert not on_disk("Zottegem")
+    link.state = "up"
+    assert found(away, "heron") and not found(away, "Zottegem") and not found(away, "purged")
+
+
+def test_a_purge_that_will_be_refused_erases_nothing(link, linked, on_disk):
+    link.state = "down"
+    away = linked()
+    away.store("I keep bees")
+    away.forget("car", everything=True, purge=True)
+    assert on_disk("bees")
+
+
+def test_a_queued_forget_that_finds_nothing_is_reported(link, linked, memory):
+    memory.store("I rent in Ghent", canonical_key="home")
+    link.state = "down"
+    assert linked().forget("hoem").queued
+    link.state = "up"
+    (warning,) = linked().status().warnings
+    assert "Nothing was forgotten" in warning and "'hoem'" in warning
+
+
 def test_status_in_an_outage_says_only_what_is_known(link, linked):
     link.state = "down"
     away = linked()
@@ -170,15 +203,16 @@ def test_a_refused_write_is_set_aside_reported_and_purged(link, linked, memory, 
     away.as_caller(BOB).store("The gate code is 4412", shared=True)
     kept = memory.store("The gate code is 4412")
     away.store("I keep bees")
-    assert away.status().queues == {"spool": 2}
+    away.as_caller(BOB).store("I keep goats", shared=True)
+    assert away.status().queues == {"spool": 3}
     link.state = "up"
     status = away.status()
-    assert status.queues["setAside"] == 1 and "only the owner can share" in status.warnings[0]
+    assert status.queues["setAside"] == 2 and "only the owner can share" in status.warnings[0]
     assert found(memory, "bees") and away.as_caller(BOB).status().warnings == []
     link.state = "down"
-    assert away.status().queues == {"setAside": 1}
+    assert away.status().queues == {"setAside": 2}
     memory.forget(kept.id, purge=True)
-    assert not on_disk("is 4412")
+    assert not on_disk("is 4412") and on_disk("goats")
     assert away.spool("discard") == ({}, [])
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import anchor
 from anchor.semantic import model
+from anchor.server.gate import Gate
 from tests.support.talk import found, refusal, say
 
 
@@ -97,3 +98,12 @@ def test_credentials_and_speakers_stay_out_of_the_embedded_query(memory, endpoin
 def test_status_tells_a_guest_nothing(memory):
     say(memory, "tea")
     assert "model" not in memory.call("memory_status", {}, {"sender": "telegram:222"})["semantic"]
+
+
+def test_nothing_is_embedded_for_a_key_that_is_refused(memory, endpoint):
+    memory.store("my Kia")
+    memory.sync()
+    key = memory.call("key_create", {"permission": "read", "workspaces": ["another"]})["key"]
+    access = Gate(memory).admit(key, memory.workspace)
+    assert refusal(access.call, "memory_search", {"query": "which vehicle"}).code == "forbidden"
+    assert "which vehicle" not in endpoint.texts

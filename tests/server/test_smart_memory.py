@@ -17,14 +17,14 @@ def test_an_ingested_exchange_is_retrieved_and_is_in_the_transcript_once(ask):
     exchange = {
         "user_message": "Deployment is blocked on config diff review.",
         "assistant_message": "Captured as active task state.",
-        "source_session_id": "session-123",
+        "source_session_id": "team/123",
     }
     first, again = (ask("/ingest", exchange, headers={"Idempotency-Key": "turn-1"}) for _ in range(2))
     assert first["stored"] and first["transcript_message_ids"] == again["transcript_message_ids"]
-    messages = ask("/transcripts/session-123")
+    messages = ask("/transcripts/team/123")
     assert [(m["seq_num"], m["role"]) for m in messages] == [(1, "user"), (2, "assistant")]
     assert [m["message_id"] for m in messages] == first["transcript_message_ids"]
-    assert ask("/transcripts/session-123?start=2&end=2") == messages[1:]
+    assert ask("/transcripts/team%2F123?start=2&end=2") == messages[1:]
     selected = ask("/retrieve", {"user_message": "What blocks the deployment?"})["selected"]
     assert "config diff review" in selected[0]["memory"]["content"]
     assert ask("/retrieve", {"user_message": "deployment", "entity_scope": ["Ghent"]})["selected"] == []

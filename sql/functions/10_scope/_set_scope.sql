@@ -21,6 +21,9 @@ begin
   if caller ? 'scopes' then
     v_scopes := anchor._sorted_scopes(array(select jsonb_array_elements_text(caller -> 'scopes')));
   end if;
+  if caller ? 'queuedWith' then
+    v_scopes := anchor._check_queued(caller -> 'queuedWith', _set_scope.workspace, v_scopes);
+  end if;
   if caller ? 'key' then
     v_scopes := anchor._check_key(caller, _set_scope.workspace, v_scopes);
   end if;

@@ -1,4 +1,5 @@
-create or replace function anchor.wiki_publish(lookup text, shared boolean default null) returns anchor.page_written
+create or replace function anchor.wiki_publish(lookup text, shared boolean default null, version integer default null)
+returns anchor.page_written
 language plpgsql volatile set search_path = '' as $$
 declare
   v_draft anchor.entries;
@@ -12,6 +13,8 @@ begin
   for no key update;
   if not found then
     perform anchor._refuse('not_found', format('no draft is named %L', lookup), 'Give an id from: anchor wiki list --drafts');
+  elsif version <> v_draft.version then
+    perform anchor._refuse('conflict', 'the draft has changed since you read it', 'Read it again.');
   elsif shared and starts_with(v_draft.audience, 'scope:') then
     perform anchor._refuse('forbidden', 'what was written with scopes cannot be shared', 'Publish it without shared.');
   end if;
@@ -28,4 +31,5 @@ end
 $$;
 
 comment on function anchor.wiki_publish is
-'Makes a draft the article at its path, as a new revision if there is one. It keeps its author''s audience unless shared.';
+'Makes a draft the article at its path, as a new revision if there is one. It keeps its author''s audience unless shared.
+With version, a draft that has changed since is refused.';

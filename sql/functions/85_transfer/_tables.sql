@@ -6,5 +6,5 @@ language sql immutable as $$
   union all
   select unnest('{passages,pending_postings,vocabulary,postings,edges,vector_spaces,vector_queue,vectors}'::text[]), 'rebuilt from the entries'
   union all
-  select unnest('{workspaces,keys,receipts}'::text[]), 'about access to this database'
+  select unnest('{workspaces,keys,sign_ins,receipts}'::text[]), 'about access to this database'
 $$;
