@@ -10,9 +10,10 @@ from anchor.cli.terminal import in_words, local_time
 from anchor.database import REVISION, Database, PrivateDatabase
 from anchor.database.configured import is_this_machine
 from anchor.errors import AnchorError
-from anchor.openclaw import diagnosis, host_config, pinning
+from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
 from anchor.openclaw.options import Options
+from anchor.openclaw.setup import diagnosis, pinning
 
 if TYPE_CHECKING:
     from anchor.memory import Memory

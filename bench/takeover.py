@@ -11,7 +11,7 @@ from pathlib import Path
 
 import anchor
 from anchor.database import PrivateDatabase
-from anchor.openclaw.file_memory import write_back
+from anchor.openclaw.setup.file_memory import write_back
 from anchor.openclaw.takeover import MEMORY_FILE, take_over
 
 SIZES = ((100, 30), (10_000, 1_000))  # memories, daily notes of five lines

@@ -30,8 +30,8 @@ def openclaw(undo: bool, no_verify: bool, no_restore: bool) -> None:
       ANCHOR_DATABASE_URL=postgresql://ana@db.example.com/memory anchor setup openclaw
       OPENCLAW_PROFILE=work anchor setup openclaw --undo
     """
-    from anchor.openclaw.setup import install
-    from anchor.openclaw.undo import uninstall
+    from anchor.openclaw.setup.install import install
+    from anchor.openclaw.setup.undo import uninstall
 
     def say(line: str) -> None:
         terminal.write([terminal.printable(line)])

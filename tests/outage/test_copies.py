@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from anchor.openclaw.service import METHODS, Service
+from anchor.openclaw.bridge.service import METHODS, Service
 from tests.support.talk import BOB, OWNER_IN_TEAM, refusal
 
 READS = {

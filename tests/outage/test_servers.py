@@ -12,7 +12,7 @@ import trustme
 import anchor
 from anchor import doctor
 from anchor.openclaw import host_config
-from anchor.openclaw.service import METHODS, Service
+from anchor.openclaw.bridge.service import METHODS, Service
 from tests.support.serving import serving
 from tests.support.talk import BOB, found, refusal
 

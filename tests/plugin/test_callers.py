@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchor.openclaw.callers import Callers, Facts
+from anchor.openclaw.bridge.callers import Callers, Facts
 from anchor.openclaw.owners import Owners, group_of, guests_in_main_session
 
 MAIN, ROOM = "agent:main:main", "agent:main:telegram:group:-7"

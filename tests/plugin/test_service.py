@@ -9,7 +9,7 @@ import time
 import pytest
 
 from anchor.errors import AnchorError
-from anchor.openclaw.service import METHODS, Service
+from anchor.openclaw.bridge.service import METHODS, Service
 
 MAIN = {"agentId": "main", "sessionKey": "agent:main:main", "sessionId": "s1"}
 OWNER = MAIN | {"channel": "telegram", "senderId": "111", "chatId": "111"}

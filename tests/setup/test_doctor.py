@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from anchor.openclaw import plugin_copy
+from anchor.openclaw.setup import plugin_copy
 
 OPTIONS = "plugins.entries.anchor.config"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchor.openclaw.json5_edit import add_item, delete_value, remove_item, set_value
+from anchor.openclaw.setup.json5_edit import add_item, delete_value, remove_item, set_value
 
 LAYOUTS = [
     "{}",

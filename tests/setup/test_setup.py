@@ -5,7 +5,8 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from anchor.database import PrivateDatabase
-from anchor.openclaw import host_config, plugin_copy
+from anchor.openclaw import host_config
+from anchor.openclaw.setup import plugin_copy
 from tests.setup.conftest import contents
 
 BY_HAND = """\

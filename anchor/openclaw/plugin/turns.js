@@ -4,7 +4,7 @@ import { findSessionOf } from "./transcripts.js";
 
 const REMEMBERED_SESSIONS = 2000;
 
-/** @typedef {Record<string, any>} Facts as in `anchor.openclaw.callers.Facts` */
+/** @typedef {Record<string, any>} Facts as in `anchor.openclaw.bridge.callers.Facts` */
 
 export class Turns {
   /** @type {Map<string, Facts>} */

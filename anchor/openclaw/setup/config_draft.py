@@ -11,7 +11,8 @@ import pyjson5
 
 from anchor.errors import AnchorError
 from anchor.files import new_backup_folder, read_exactly, replace_file
-from anchor.openclaw import host_config, json5_edit
+from anchor.openclaw import host_config
+from anchor.openclaw.setup import json5_edit
 
 Keys = Sequence[str]
 

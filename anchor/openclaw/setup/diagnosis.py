@@ -11,11 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from anchor.checks import Check, require
-from anchor.openclaw import host_config, pinning, plugin_copy
-from anchor.openclaw.bypasses import bypasses
+from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners, guests_in_main_session
+from anchor.openclaw.setup import pinning, plugin_copy
+from anchor.openclaw.setup.bypasses import bypasses
 
 SETUP = "Run `anchor setup openclaw`."
 _SEPARATE_SENDERS = "Run `openclaw config set session.dmScope per-channel-peer`."

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any, TextIO
 
 from anchor.errors import AnchorError
-from anchor.openclaw.service import METHODS, Service
+from anchor.openclaw.bridge.service import METHODS, Service
 
 _FAREWELL_SECONDS = 5
 

@@ -1,12 +1,21 @@
 """Give OpenClaw its earlier memory back, with what was learned since. The database is left as it is."""
 
 from anchor.errors import AnchorError
-from anchor.openclaw import host_config, pinning, plugin_copy
-from anchor.openclaw.config_draft import ConfigDraft
-from anchor.openclaw.file_memory import write_back
+from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID
-from anchor.openclaw.journal import Journal, setup_dir
-from anchor.openclaw.setup import CORE_ENABLED, ENTRY, RESTART, SLOT, Say, changing_host, refuse_if_read_only
+from anchor.openclaw.setup import pinning, plugin_copy
+from anchor.openclaw.setup.config_draft import ConfigDraft
+from anchor.openclaw.setup.file_memory import write_back
+from anchor.openclaw.setup.install import (
+    CORE_ENABLED,
+    ENTRY,
+    RESTART,
+    SLOT,
+    Say,
+    changing_host,
+    refuse_if_read_only,
+)
+from anchor.openclaw.setup.journal import Journal, setup_dir
 
 
 def uninstall(say: Say, *, restore_files: bool = True) -> None:

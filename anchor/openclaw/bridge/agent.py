@@ -8,7 +8,7 @@ from pathlib import Path
 from anchor.errors import AnchorError
 from anchor.importing import import_path
 from anchor.memory import Memory
-from anchor.openclaw.capture import Capture
+from anchor.openclaw.bridge.capture import Capture
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners
 from anchor.openclaw.takeover import stamp_of, take_over

@@ -9,12 +9,13 @@ from typing import Any
 from filelock import FileLock
 
 from anchor.errors import AnchorError
-from anchor.openclaw import host_check, host_config, pinning, plugin_copy
-from anchor.openclaw.bypasses import bypasses, session_memory_is_the_only_hook
-from anchor.openclaw.config_draft import ConfigDraft
+from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config
-from anchor.openclaw.journal import SECRET_OPTIONS, Journal, setup_dir
 from anchor.openclaw.owners import Owners, guests_in_main_session
+from anchor.openclaw.setup import host_check, pinning, plugin_copy
+from anchor.openclaw.setup.bypasses import bypasses, session_memory_is_the_only_hook
+from anchor.openclaw.setup.config_draft import ConfigDraft
+from anchor.openclaw.setup.journal import SECRET_OPTIONS, Journal, setup_dir
 from anchor.openclaw.takeover import take_over
 
 Say = Callable[[str], None]

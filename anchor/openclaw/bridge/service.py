@@ -13,11 +13,12 @@ from anchor.errors import AnchorError
 from anchor.extraction.model import DAILY_TOKENS, HOST
 from anchor.json_data import Json
 from anchor.memory import Memory
-from anchor.openclaw import file_guard, tools
-from anchor.openclaw.agent import Agent
-from anchor.openclaw.callers import Callers, Facts
+from anchor.openclaw import tools
+from anchor.openclaw.bridge import file_guard
+from anchor.openclaw.bridge.agent import Agent
+from anchor.openclaw.bridge.callers import Callers, Facts
+from anchor.openclaw.bridge.host_model import HostModel
 from anchor.openclaw.host_config import agent_workspaces, lookup
-from anchor.openclaw.host_model import HostModel
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import is_incognito
 from anchor.readers import transcript

@@ -11,7 +11,7 @@ from pathlib import Path
 from anchor.files import replace_file
 from anchor.openclaw import host_config
 
-SOURCE = Path(__file__).with_name("plugin")
+SOURCE = Path(__file__).parents[1] / "plugin"
 
 
 def folder() -> Path:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from anchor.errors import AnchorError
 from anchor.files import replace_file
 from anchor.openclaw import host_config
-from anchor.openclaw.config_draft import ConfigDraft
+from anchor.openclaw.setup.config_draft import ConfigDraft
 
 Keys = tuple[str, ...]
 

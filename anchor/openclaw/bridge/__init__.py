@@ -1,0 +1,1 @@
+"""The plugin's Python child, which serves a running gateway."""
