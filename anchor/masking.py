@@ -9,14 +9,14 @@ MASK = "[masked]"
 
 _PRIVATE_KEY = r"""
     (?P<value>-----BEGIN[A-Z0-9\ ]{1,20}KEY(?<!PUBLIC\ KEY)(?:\ BLOCK)?-----
-      (?: (?:[^-]|-(?!----))*+ -----END[A-Z0-9\ ]{1,30}-----
-        | (?:(?:\s|\\[nr])*+ [A-Za-z0-9+/=]{16,}+)++ ))  # pasted without its last line
+      (?: (?>(?:[^-]++|-(?!----))*) -----END[A-Z0-9\ ]{1,30}-----
+        | (?>(?:(?>(?:\s|\\[nr])*) [A-Za-z0-9+/=]{16,}+)+) ))  # pasted without its last line
 """
 _URL_PASSWORD = r"://[^\s/:@]{0,128}+:(?P<value>[^\s/\"']{1,256})@(?=[\w\[])"
 _HEADER = r"""(?i)
     (?: authorization["']?[\ \t]{0,4}[:=,][\ \t]{0,4}["']?(?:bearer|basic|token|bot)[\ ]{1,4}
       | \bbearer[\ ](?=[\w.~+/=-]{16}) )
-    (?P<value>[\w~+/=-]{4,}+(?:[.:][\w~+/=-]++)*+)
+    (?P<value>[\w~+/=-]{4,}+(?>(?:[.:][\w~+/=-]++)*))
 """
 _CURL_USER = r"\bcurl\ [^\n]{0,200}?(?:-u|--user)[\ =][\"']?[^\s:]{1,128}+:(?P<value>[^\s\"']++)"
 
@@ -56,8 +56,9 @@ _NAMED = r"""(?ix)
       | (?P<verb>(?:\ (?:for|of|to|on|at)(?:\ [^\s,;:]{1,40}){1,4}?)?(?:\ is|\ was|['’]s|\ to|(?=:))
                  (?:\ (?:now|still|set\ to))?:?)\ {1,4}
       | \ )
-    (?: (?P<quote>\\?["']|[`“‘]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n”’\\])){1,200}+) (?:(?P=quote)|[”’])
-      | ["'`]? (?P<bare>(?:[^\s"'`&;,]|[&;,](?!(?:\w{1,40}\ )?\w{1,40}=))++) )  # up to the next setting
+    (?: (?P<quote>\\?["']|[`“‘]) (?P<quoted>(?>(?:(?!(?P=quote))(?:\\.|[^\n”’\\])){1,200}))
+        (?:(?P=quote)|[”’])
+      | ["'`]? (?P<bare>(?>(?:[^\s"'`&;,]++|[&;,](?!(?:\w{1,40}\ )?\w{1,40}=))+)) )  # to the next setting
 """
 # In other languages only a value that looks random is taken for the password.
 _PASSWORD_WORDS = (

@@ -17,7 +17,7 @@ from anchor.readers.splitting import parts
 _TITLE_CHARS = 500
 _CONTEXT_CHARS = 200
 _NESTING = 100
-_COMMENT_OR_CODE_SPAN = re.compile(r"(`[^`\n]*`)|<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_COMMENT_OR_CODE_SPAN = re.compile(r"(`[^`\n]*`)|<!--(?:(?!<!--|-->).)*?-->", re.DOTALL)
 _FILE_HEADING = re.compile(
     r"(?i)\W*+(?:memory(?:\.md)?\W*+)?(?:(?:your |my )?long.term )?(?:memory|memories)?\W*+"
 )
