@@ -12,6 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from anchor.database import PrivateDatabase
 from bench import (
+    bulk,
     console,
     corpus,
     extraction,
@@ -20,12 +21,12 @@ from bench import (
     generated,
     graph,
     latency,
+    operations,
     ranking,
     report,
     scale,
     server,
     signals,
-    transfer,
     writes,
 )
 from bench.lab import Lab, Sizes
@@ -42,11 +43,12 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "turns": writes.measure_turns,
     "extraction": extraction.measure,
     "footprint": footprint.measure,
-    "transfer": transfer.measure,
     "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,
     "console": console.measure,
+    "operations": operations.measure,
+    "bulk": bulk.measure,
 }
 MODES = ("keyword", "hybrid")
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
@@ -62,6 +64,7 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 @click.option("--small", default=Sizes.small, help="Messages in the small workspace.")
 @click.option("--large", default=Sizes.large, help="Messages in the large workspace.")
 @click.option("--huge", default=Sizes.huge, help="Messages in the huge workspace.")
+@click.option("--memories", default=Sizes.memories, help="Memories in the workspace that has many.")
 @click.option("--neighbours", default=Sizes.neighbours, help="Workspaces around the small one.")
 @click.option("--import-megabytes", default=Sizes.import_megabytes, help="Size of the long import.")
 def main(

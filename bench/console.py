@@ -1,6 +1,5 @@
 """How long each page of the console takes over HTTP, in the large workspace with many memories added."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -72,8 +71,7 @@ def _console(lab: Lab, workspace: str) -> Iterator[tuple[urllib3.PoolManager, st
         "--workspace",
         workspace,
     ]
-    environment = os.environ | {"ANCHOR_DATABASE_URL": lab.url, "ANCHOR_EMBEDDINGS": "off"}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, env=lab.environment(), stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         try:
             link = process.stdout.readline().split()[-1]

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 SESSION_LENGTH = 40
 LONGEST_SPLICED_TURN = 400
+MEMORY_TYPES = ("fact", "note", "preference", "fact", "identity", "task", "decision")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class Haystack:
         conversations = max(data.values(), key=lambda found: sum(len(c.questions) for c in found))
         self.labelled, *others = conversations
         self.questions = [question for question in self.labelled.questions if question.evidence][:150]
+        self.unseen_questions = [
+            q for found in data.values() for c in found if c is not self.labelled for q in c.questions
+        ]
         self._turns = [
             message.text.split()
             for conversation in others or conversations
@@ -73,6 +77,17 @@ class Haystack:
         yield from self.filler(missing // 2, "early")
         yield from labelled
         yield from self.filler(missing - missing // 2, "late")
+
+    def memories(self, count: int) -> Iterator[dict[str, object]]:
+        """Spliced sentences, and one in ten that names people or a date, as the graph and insights need."""
+        for number, message in enumerate(self.filler(count, "memories")):
+            name = "".join(chr(ord("a") + int(digit)) for digit in str(number)).title() + "ra"
+            special = (f"{name} works at {name}ton.", f"{name}'s birthday is on {number % 28 + 1} May.")
+            yield {
+                "content": special[number % 20] if number % 20 < 2 else f"{message.text[:160]} ({number})",
+                "type": MEMORY_TYPES[number % len(MEMORY_TYPES)],
+                "importance": number % 101,
+            }
 
     def filler(self, count: int, seed: str) -> Iterator[Message]:
         """A shorter run is the start of a longer one with the same seed."""

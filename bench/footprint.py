@@ -1,7 +1,6 @@
 """What a process of its own costs: the command line's time, and resident memory."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from anchor.semantic.config import DEFAULT_MODEL
+from bench.interfaces import run_anchor
 from bench.lab import USER, Lab
 from bench.measures import Figure, time_each
 
@@ -33,10 +32,9 @@ def measure(lab: Lab) -> Iterator[Figure]:
     queries = [question.text for question in lab.haystack.questions[:20]]
     large, mode = lab.haystack_of(lab.sizes.large), lab.modes[-1]
     lab.open(large, mode).close()
-    command = [str(Path(sys.executable).with_name("anchor")), "--user", USER, "--workspace", large, "search"]
     for flags, target in (([], 0.4), (["--meaning"], None)):
-        commands = [[*command, "--corpus", "all", *flags, query] for query in queries]
-        latency = time_each(lambda arguments: _run(lab, mode, arguments), commands)
+        commands = [["search", "--corpus", "all", *flags, query] for query in queries]
+        latency = time_each(lambda arguments: run_anchor(lab, large, *arguments, mode=mode), commands)
         yield Figure(
             f"{' '.join(['anchor search', *flags])} p50, warm", latency.p50 / 1000, "s", at_most=target
         )
@@ -52,16 +50,9 @@ def measure(lab: Lab) -> Iterator[Figure]:
         yield Figure(name, peak, "MB", at_most=RESIDENT_TARGETS["keyword"])
 
 
-def _run(lab: Lab, mode: str, command: list[str]) -> str:
-    model = DEFAULT_MODEL if mode == "hybrid" else "off"
-    environment = os.environ | {"ANCHOR_DATABASE_URL": lab.url, "ANCHOR_EMBEDDINGS": model}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its byte code.
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
-
-
 def _peak(lab: Lab, mode: str, work: str, arguments: list[str]) -> float:
     command = [sys.executable, "-c", PROGRAM.format(work=work), USER, uuid.uuid4().hex, *arguments]
-    return int(_run(lab, mode, command)) * 1024 / 1e6
+    return int(subprocess.check_output(command, env=lab.environment(mode))) * 1024 / 1e6
 
 
 def _write_transcript(lab: Lab, path: Path, megabytes: int) -> None:

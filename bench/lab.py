@@ -1,11 +1,12 @@
 """What every part of the benchmark works with: the data, a database, and Anchor's public API."""
 
 import json
+import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ class Sizes:
     small: int = 600
     large: int = 100_000
     huge: int = 1_000_000
+    memories: int = 50_000
     neighbours: int = 1000
     import_megabytes: int = 1000
 
@@ -54,6 +56,10 @@ class Lab:
     @cached_property
     def sql(self) -> psycopg.Connection[Any]:
         return psycopg.connect(self.url, autocommit=True)
+
+    def disconnect(self) -> None:
+        self.sql.close()
+        del self.sql
 
     @cached_property
     def _embedder(self) -> CachedEmbedder:
@@ -103,6 +109,34 @@ class Lab:
         """The name of a workspace with this many messages."""
         self.fill(name := f"haystack-{size}", self.haystack.messages(size))
         return name
+
+    def with_memories(self, workspace: str, count: int) -> str:
+        def store() -> float:
+            with self.connect(workspace) as memory:
+                return (
+                    sum(
+                        milliseconds(partial(memory.call, "memory_store"), m)
+                        for m in self.haystack.memories(count)
+                    )
+                    / 1000
+                )
+
+        self._once(f"{workspace}.memories", store)
+        return workspace
+
+    def workspaces(self) -> Iterator[tuple[str, str]]:
+        """Each size in words, with the name of a workspace that has no extraction left to do."""
+        for size in (1000, self.sizes.large, self.sizes.huge):
+            self.open(workspace := self.haystack_of(size)).close()
+            yield f"{size:,} messages", workspace
+        yield f"{self.sizes.memories:,} memories", self.with_memories("memories", self.sizes.memories)
+
+    def environment(self, mode: str = "keyword") -> dict[str, str]:
+        """For a process of Anchor's own, whose private database is the benchmark's."""
+        model = DEFAULT_MODEL if mode == "hybrid" else "off"
+        environment = os.environ | {"ANCHOR_EMBEDDINGS": model}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its byte code.
+        return environment
 
     def _once(self, name: str, step: Callable[[], float]) -> Cost:
         """Run a step that returns its seconds, unless a run in this folder has already."""

@@ -2,15 +2,13 @@
 
 import asyncio
 import json
-import os
 import random
 import re
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from typing import Any
 
 import psycopg
@@ -19,6 +17,7 @@ import uvloop
 from anchor.database import REVISION
 from anchor.database.binaries import postgres_bin
 from anchor.operations.statement import statement
+from bench.interfaces import serving
 from bench.lab import USER, Lab
 from bench.measures import Figure
 from bench.scale import NEIGHBOUR_MESSAGES
@@ -38,7 +37,7 @@ def measure(lab: Lab) -> Iterator[Figure]:
     for number in range(lab.sizes.neighbours):
         lab.fill(f"neighbour-{number}", lab.haystack.filler(NEIGHBOUR_MESSAGES, "early"))
     small = lab.haystack_of(lab.sizes.small)
-    with lab.open(small) as memory, _serving(lab) as port:
+    with lab.open(small) as memory, serving(lab) as port:
         key = memory.call("key_create", {"permission": "read", "workspaces": ["*"]})["key"]
 
         async def added() -> Iterator[float]:
@@ -62,18 +61,6 @@ def measure(lab: Lab) -> Iterator[Figure]:
     yield Figure(f"{name}: HTTP", ours, "/s")
     yield Figure(f"{name}: pgbench", theirs, "/s")
     yield Figure(f"{name}: HTTP's share of pgbench", ours / theirs, at_least=0.6)
-
-
-@contextmanager
-def _serving(lab: Lab) -> Iterator[int]:
-    command = [sys.executable, "-m", "anchor", "serve", "--port", "0", "--rate-limit", "1000000/second"]
-    environment = os.environ | {"ANCHOR_DATABASE_URL": lab.url, "ANCHOR_EMBEDDINGS": "off"}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        try:
-            yield int(process.stdout.readline().rpartition(":")[2])
-        finally:
-            process.terminate()
 
 
 @asynccontextmanager
