@@ -27,7 +27,7 @@ def sql(lab: Lab, workspace: str) -> Iterator[Call]:
     def call(name: str, given: Json) -> Json:
         arguments = sql_arguments({to_snake(key): value for key, value in given.items()})
         query = statement(name, OPERATIONS[name].rows, tuple(arguments))
-        ((result,),) = connection.execute(query, [USER, workspace, None, REVISION, *arguments.values()])
+        (((result, _),),) = connection.execute(query, [USER, workspace, None, REVISION, *arguments.values()])
         return dict(result)
 
     with psycopg.connect(lab.url, autocommit=True, prepare_threshold=None) as connection:

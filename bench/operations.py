@@ -39,10 +39,12 @@ def _time_rounds(lab: Lab, call: Call, rounds: int) -> dict[str, list[float]]:
 
     chance, began = random.Random(0), time.perf_counter()
     for _ in range(rounds):
-        said = list(lab.haystack.filler(3, uuid.uuid4().hex))
+        said = list(lab.haystack.filler(2, uuid.uuid4().hex))
         _ask(timed, chance.choice(lab.haystack.unseen_questions).text)
-        _follow_a_memory(timed, said[0].text)
-        _follow_a_session(timed, said[1:])
+        # Everyday words in a new order, since forgetting a sentence of the haystack takes all its copies.
+        words = [word for message in said for word in message.text.split() if word.isalpha()]
+        _follow_a_memory(timed, " ".join(chance.choices(words, k=12)))
+        _follow_a_session(timed, said)
         _administer(timed)
         if time.perf_counter() - began > SECONDS:
             break

@@ -160,6 +160,8 @@ comment on column anchor.entries.content is 'Null once purged: the row is then a
 -- key, and a plan cached then would scan the workspace for each message of a bulk import.
 create unique index entries_by_position on anchor.entries (workspace_id, document_id, position)
   where document_id is not null;
+-- Lists and counts all else without reading the messages. Only a query that spells out this predicate gets it.
+create index entries_but_messages on anchor.entries (workspace_id, document_id, position) where message_id is null;
 create unique index entries_by_key on anchor.entries (workspace_id, canonical_key, audience)
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
@@ -364,7 +366,8 @@ create policy scope on anchor.retention
 --
 -- A posting is an address (anchor._address) and its traits (anchor._traits), in two parallel arrays. Lists are
 -- kept apart by corpus and audience ('*' when shared), so what a caller cannot see neither takes the place of a
--- candidate nor moves a score. Two kinds of term are marks: '#' and a language, '@' and a speaker's name.
+-- candidate nor moves a score. Some terms are marks: '#' and a language, '@' and a speaker's name, and '+' on each
+-- passage of an entry but its first.
 
 create table anchor.passages (
   workspace_id uuid not null,
@@ -2272,7 +2275,8 @@ language sql stable as $$
     anchor._traits(p.role, p.body, p.ending, split_part(p.names, ' ', 1), p.at)
       | anchor._strength(1, cardinality(string_to_array(p.terms, ' '))),
     p.corpus, p.audience,
-    concat(' ', p.terms || ' ', '@' || p.names || ' ', '#', split_part(p.language::text, '_', 1), ' ')
+    concat(' ', p.terms || ' ', '@' || p.names || ' ', '#', split_part(p.language::text, '_', 1), ' ',
+      case when p.passage > 1 then '+ ' end)
   from (
     select p.*, nullif((select terms from speakers) ->> p.speaker, '') as names,
       coalesce(s.terms, nullif(anchor._stop_words(p.body), '')) as terms
@@ -4248,16 +4252,20 @@ comment on function anchor.memory_history is
 create or replace function anchor.memory_list(
   after uuid default null, "limit" integer default 1000, corpus text default 'memory', include_history boolean default false
 ) returns setof anchor._records
-language sql stable set search_path = '' as $$
+language sql stable set search_path = '' set enable_sort = off set jit = off as $$
   select v.*
-  from anchor._records as v
-  where (v.corpus = memory_list.corpus or memory_list.corpus = 'memory' and v.corpus = 'history' and v.type is not null)
-    and (include_history or v.status = 'active')
-    and (v.document_id, v.position) > (
-      coalesce((select r.document_id from anchor._readable as r where r.id = memory_list.after), 0),
-      coalesce((select r.position from anchor._readable as r where r.id = memory_list.after), 0)
-    )
-  order by v.document_id, v.position
+  from (
+    select e.id from anchor.entries as e
+    where e.workspace_id = (select anchor._scope()) and e.message_id is null and e.forgotten_at is null
+      and (e.corpus = memory_list.corpus or include_history and memory_list.corpus = 'memory' and e.corpus = 'history' and e.type is not null)
+      and (e.document_id, e.position) > (
+        coalesce((select r.document_id from anchor._readable as r where r.id = memory_list.after), 0),
+        coalesce((select r.position from anchor._readable as r where r.id = memory_list.after), 0)
+      )
+    order by e.document_id, e.position
+    offset 0
+  ) as listed, lateral (select v.* from anchor._records as v where v.id = listed.id offset 0) as v
+  where include_history or v.status = 'active'
   limit least(memory_list."limit", 5000)
 $$;
 
@@ -7951,6 +7959,24 @@ comment on function anchor.import_rows is
 transaction, passing each result on as state. What either side has forgotten is forgotten; of two texts of one memory the
 later wins, and the other becomes history. The state counts the entries that were stored, skipped and forgotten.';
 
+-- Frozen from sql/functions/90_status/_count_messages.sql
+-- The messages that the caller can read. The index keeps that count by audience, though not by session.
+create or replace function anchor._count_messages() returns bigint
+language sql stable as $$
+  select case
+    when anchor._caller() ?| '{visibleSessions,onlyAgent}' then (select count(*) from anchor._visible as v where v.corpus = 'sessions')
+    else (
+      select coalesce(sum(marks.sign * l.passages), 0)
+      from (values ('#', '$', 1), ('+', '+!', -1)) as marks (first, after, sign), lateral (
+        select l.passages from anchor._open_lists as l
+        where l.workspace_id = (select anchor._scope()) and l.term >= marks.first and l.term < marks.after and l.corpus = 'sessions'
+          and (anchor._reads_all() or l.audience = any (anchor._audiences() || '{*}'))
+        offset 0
+      ) as l
+    )
+  end
+$$;
+
 -- Frozen from sql/functions/90_status/_queues.sql
 create or replace function anchor._queues() returns jsonb
 language sql stable as $$
@@ -7972,15 +7998,18 @@ create or replace function anchor.memory_status(
   out counts jsonb, out last_capture_at timestamptz, out last_recall_at timestamptz, out last_injection_at timestamptz,
   out skips jsonb, out rejected jsonb, out queues jsonb, out warnings text[]
 )
-language plpgsql stable set search_path = '' set jit = off as $$
+language plpgsql stable set search_path = '' set jit = off set enable_seqscan = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_last_offer timestamptz;
   v_uncaptured integer;
 begin
-  select jsonb_build_object('memory', 0, 'sessions', 0, 'daily', 0, 'wiki', 0) || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
+  select jsonb_build_object('memory', 0, 'sessions', anchor._count_messages(), 'daily', 0, 'wiki', 0)
+    || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
   into counts
-  from (select v.corpus, count(*) from anchor._visible as v group by v.corpus) as c;
+  from (
+    select v.corpus, count(*) from anchor._visible as v where v.message_id is null and v.corpus <> 'sessions' group by v.corpus
+  ) as c;
   select '{}', '{}', '{}', '{}' into skips, rejected, queues, warnings;
   -- Activity tells when the owner talks, so nobody else sees it.
   if not anchor._reads_all() then

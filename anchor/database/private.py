@@ -18,7 +18,9 @@ class PrivateDatabase(Database):
     """Creates, starts and migrates itself. Each is tried only after a call fails for want of it."""
 
     def __init__(self, home: Path, pool: PoolConfig | None = None) -> None:
-        super().__init__(pool or PoolConfig())
+        # Nobody else needs the connections, and a new one plans every query anew.
+        chosen = pool.model_dump(exclude_unset=True) if pool else {}
+        super().__init__(PoolConfig().model_copy(update={"idle_timeout_ms": 0} | chosen))
         self._home = home
         self.cluster = Cluster(home / "postgres", self._programs)
 

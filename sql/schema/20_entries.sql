@@ -81,6 +81,8 @@ comment on column anchor.entries.content is 'Null once purged: the row is then a
 -- key, and a plan cached then would scan the workspace for each message of a bulk import.
 create unique index entries_by_position on anchor.entries (workspace_id, document_id, position)
   where document_id is not null;
+-- Lists and counts all else without reading the messages. Only a query that spells out this predicate gets it.
+create index entries_but_messages on anchor.entries (workspace_id, document_id, position) where message_id is null;
 create unique index entries_by_key on anchor.entries (workspace_id, canonical_key, audience)
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;

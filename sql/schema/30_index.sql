@@ -3,7 +3,8 @@
 --
 -- A posting is an address (anchor._address) and its traits (anchor._traits), in two parallel arrays. Lists are
 -- kept apart by corpus and audience ('*' when shared), so what a caller cannot see neither takes the place of a
--- candidate nor moves a score. Two kinds of term are marks: '#' and a language, '@' and a speaker's name.
+-- candidate nor moves a score. Some terms are marks: '#' and a language, '@' and a speaker's name, and '+' on each
+-- passage of an entry but its first.
 
 create table anchor.passages (
   workspace_id uuid not null,

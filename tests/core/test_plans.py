@@ -24,6 +24,7 @@ CALLS = [
     """import_blocks('f.md', '[{{"content": "Badger b{n}"}}]')""",
     """import_blocks('d.md', '[{{"content": "Stoat s{n}"}}]', 'memory/2026-03-01.md')""",
     "memory_recall()",
+    'memory_list("limit" => 10)',
     "memory_search('walrus', 'all')",
     "recall_context('s2', 'Where does my walrus sleep?')",
     "memory_store('Marten m{n} hides', 'marten')",

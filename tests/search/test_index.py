@@ -106,3 +106,13 @@ def test_a_superuser_edits_without_a_scope(memory, sql, superuser_url):
         superuser.execute("update anchor.entries set content = 'The table is elm' where id = %s", [stored.id])
     assert (found(memory, "oak"), found(memory, "elm")) == ([], ["The table is elm"])
     assert_fresh(sql)
+
+
+def test_status_counts_each_readable_message_once_however_long(memory):
+    guest = memory.as_caller({"sender": "telegram:222"})
+    texts = ["Long and winding. " * 300, "¿Dónde está la casa de mi madre?", "?!"]
+    memory.retain("s", [{"id": str(n), "role": "user", "text": text} for n, text in enumerate(texts)])
+    guest.retain("g", [{"id": "g", "role": "user", "text": texts[0]}])
+    assert (memory.status().counts["sessions"], guest.status().counts["sessions"]) == (4, 1)
+    memory.forget(session="s")
+    assert memory.status().counts["sessions"] == 1

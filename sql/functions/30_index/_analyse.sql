@@ -23,7 +23,8 @@ language sql stable as $$
     anchor._traits(p.role, p.body, p.ending, split_part(p.names, ' ', 1), p.at)
       | anchor._strength(1, cardinality(string_to_array(p.terms, ' '))),
     p.corpus, p.audience,
-    concat(' ', p.terms || ' ', '@' || p.names || ' ', '#', split_part(p.language::text, '_', 1), ' ')
+    concat(' ', p.terms || ' ', '@' || p.names || ' ', '#', split_part(p.language::text, '_', 1), ' ',
+      case when p.passage > 1 then '+ ' end)
   from (
     select p.*, nullif((select terms from speakers) ->> p.speaker, '') as names,
       coalesce(s.terms, nullif(anchor._stop_words(p.body), '')) as terms

@@ -2,15 +2,18 @@ create or replace function anchor.memory_status(
   out counts jsonb, out last_capture_at timestamptz, out last_recall_at timestamptz, out last_injection_at timestamptz,
   out skips jsonb, out rejected jsonb, out queues jsonb, out warnings text[]
 )
-language plpgsql stable set search_path = '' set jit = off as $$
+language plpgsql stable set search_path = '' set jit = off set enable_seqscan = off as $$
 declare
   v_workspace uuid := anchor._scope();
   v_last_offer timestamptz;
   v_uncaptured integer;
 begin
-  select jsonb_build_object('memory', 0, 'sessions', 0, 'daily', 0, 'wiki', 0) || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
+  select jsonb_build_object('memory', 0, 'sessions', anchor._count_messages(), 'daily', 0, 'wiki', 0)
+    || coalesce(jsonb_object_agg(c.corpus, c.count), '{}')
   into counts
-  from (select v.corpus, count(*) from anchor._visible as v group by v.corpus) as c;
+  from (
+    select v.corpus, count(*) from anchor._visible as v where v.message_id is null and v.corpus <> 'sessions' group by v.corpus
+  ) as c;
   select '{}', '{}', '{}', '{}' into skips, rejected, queues, warnings;
   -- Activity tells when the owner talks, so nobody else sees it.
   if not anchor._reads_all() then
