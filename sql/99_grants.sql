@@ -16,3 +16,16 @@ begin
   end if;
 end
 $$;
+
+-- Tenants get what an upgrade has added.
+do $$
+declare
+  v_tenants regrole;
+begin
+  for v_tenants in
+    select p.polroles[1] from pg_catalog.pg_policy as p where p.polrelid = to_regclass('anchor.workspaces') and not p.polpermissive
+  loop
+    perform anchor.admit_tenants(v_tenants);
+  end loop;
+end
+$$;

@@ -21,10 +21,12 @@ create table anchor.workspaces (
   retraction uuid,
   unique (user_id, name)
 );
-comment on table anchor.workspaces is 'The names of the current user''s workspaces. A row appears with the first write.';
+comment on table anchor.workspaces is 'The current user''s workspaces or, before a scope is chosen, everyone''s. A row appears with the first write.';
 
 alter table anchor.workspaces enable row level security, force row level security;
 create policy scope on anchor.workspaces using (user_id = (select anchor._user()));
+-- Default names are hashes, which an operator must be able to look up. A tenant is still held to its own.
+create policy listing on anchor.workspaces for select using ((select anchor._user()) is null);
 
 -- Frozen from sql/schema/12_keys.sql
 create table anchor.keys (
@@ -857,7 +859,7 @@ create or replace function anchor._scope() returns uuid
 language sql stable as $$
   select case
     when anchor._workspace() is not null then anchor._workspace()
-    when anchor._refuse('no_scope', 'no scope is set', 'Run: select anchor.use_scope(''USER'', ''WORKSPACE'');') then null
+    when anchor._refuse('no_scope', 'no scope is set', 'Run: select anchor.use_scope(''USER'', ''WORKSPACE''); The table anchor.workspaces has the names.') then null
   end
 $$;
 
@@ -1146,7 +1148,9 @@ declare
   v_key anchor.keys;
 begin
   perform anchor._scope();
-  if expires_at <= now() then
+  if (permission in ('read', 'write', 'admin')) is not true then
+    perform anchor._refuse('invalid_input', format('%L is not a permission', permission), 'Use read, write or admin.');
+  elsif expires_at <= now() then
     perform anchor._refuse('invalid_input', 'the key would have expired already', 'Give a time in the future.');
   end if;
   v_key.workspaces := nullif(workspaces, '{}');
@@ -1307,7 +1311,7 @@ $$;
 
 comment on function anchor.admit_tenants is
 'Lets each login that is a member of a role use Anchor as the user of its own name, and as no other.
-Run it as the schema''s owner, and again after an upgrade.
+Run it as the schema''s owner, and again after a restore or after installing pgvector.
   select anchor.admit_tenants(''anchor_tenants'');';
 
 -- Frozen from sql/functions/14_receipts/_check_late.sql
@@ -8224,6 +8228,14 @@ $$;
 comment on function anchor.workspace_list is
 'Up to 1,000 of the user''s workspaces, by name. Only for the owner in private, and only those that the caller''s key reaches.';
 
+-- Frozen from sql/functions/95_views/_id_by_hand.sql
+-- An insert into the view passes through none of our functions, and may be the first write of its workspace.
+create or replace function anchor._id_by_hand() returns uuid
+language sql volatile as $$
+  select anchor._begin_write();
+  select gen_random_uuid()
+$$;
+
 -- Frozen from sql/functions/95_views/audit_trail.sql
 create or replace view anchor.audit_trail with (security_invoker) as
 select a.id, a.at, a.actor, a.database_role, a.action, a.entry_id, a.before, a.after
@@ -8257,7 +8269,9 @@ from anchor.entries as e
 where e.workspace_id = (select anchor._scope()) and e.corpus = 'memory' and e.forgotten_at is null
   and (e.shared or (select anchor._audience()) in ('owner', e.audience));
 
-comment on view anchor.memories is 'The memories that are not forgotten. It can be inserted into and updated.';
+alter view anchor.memories alter id set default anchor._id_by_hand();
+
+comment on view anchor.memories is 'The memories that are not forgotten. It takes inserts and updates. A delete leaves the text in the audit trail: use memory_forget.';
 
 -- Frozen from sql/functions/95_views/messages.sql
 create or replace view anchor.messages with (security_invoker) as
@@ -8293,5 +8307,18 @@ begin
   if v_routines is not null then
     execute format('revoke execute on routine %s from public', v_routines);
   end if;
+end
+$$;
+
+-- Tenants get what an upgrade has added.
+do $$
+declare
+  v_tenants regrole;
+begin
+  for v_tenants in
+    select p.polroles[1] from pg_catalog.pg_policy as p where p.polrelid = to_regclass('anchor.workspaces') and not p.polpermissive
+  loop
+    perform anchor.admit_tenants(v_tenants);
+  end loop;
 end
 $$;

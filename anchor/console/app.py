@@ -1,6 +1,5 @@
 """Routes: every request passes the same checks, and then is a page or an action."""
 
-import logging
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from pathlib import Path
@@ -18,9 +17,7 @@ from anchor.console.rendering import TEMPLATES
 from anchor.console.visit import ROOT, Visit
 from anchor.errors import AnchorError
 from anchor.json_data import Json
-from anchor.server.wire import STATUSES
-
-_log = logging.getLogger(__name__)
+from anchor.server.wire import STATUSES, public_message
 
 
 class Console:
@@ -92,13 +89,10 @@ class Console:
         return Visit(seat, {**request.query_params, **request.state.form})
 
     def _refuse(self, request: Request, error: AnchorError) -> Response:
-        status, message = STATUSES[error.code], error.message
-        if status >= 500 and self._entrance.takes_keys:  # It says where the database is.
-            _log.warning("%s", message)
-            message = "The server's call to its database failed. The server's log has the cause."
+        status = STATUSES[error.code]
         page = TEMPLATES.get_template("refusal.html").render(
             status=status,
-            message=message,
+            message=public_message(error) if self._entrance.takes_keys else error.message,
             takes_keys=self._entrance.takes_keys,
             tried=request.scope["path"].endswith("sign-in"),
             unsaved=getattr(request.state, "form", {}).get("content"),

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from starlette.requests import Request
 
 from anchor.errors import AnchorError
+from anchor.server.wire import read_body
 
 MAX_FORM_BYTES = 2_000_000
 
@@ -45,11 +46,5 @@ async def read_form(request: Request) -> dict[str, str]:
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site != "same-origin" and (site or (origin and origin.partition("://")[2] != request.headers["host"])):
         raise AnchorError("forbidden", "Another site sent this form, so nothing was changed.")
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_FORM_BYTES:
-            raise AnchorError(
-                "too_large", f"A form holds at most {MAX_FORM_BYTES:,} bytes. Shorten the text."
-            )
+    body = await read_body(request, MAX_FORM_BYTES)
     return {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}

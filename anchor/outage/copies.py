@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from anchor.files import replacing
+from anchor.files import replace_file
 from anchor.json_data import Json
 from anchor.outage.call import Call
 
@@ -89,9 +89,12 @@ class Copies:
         if call.name == "memory_snapshot":
             if self._snapshots.get(key) != hash(result["text"]):
                 self._snapshots[key] = hash(result["text"])
-                name = f"snapshot-{era}-{_hash(scope)}-{key}.{_hash(self._retractions[scope])}"
+                file = self._folder / f"snapshot-{era}-{_hash(scope)}-{key}.{_hash(self._retractions[scope])}"
                 with suppress(OSError):
-                    self._write(self._folder / name, result, era)
+                    private_folder(self._folder)
+                    replace_file(file, json.dumps(result), private=True)
+                    if era != self.era():
+                        file.unlink()
         elif self._ttl:
             with self._lock:
                 if era == self._era:
@@ -107,13 +110,6 @@ class Copies:
                 return dict(json.loads(next(self._folder.glob(f"snapshot-{era}-*-{key}.*")).read_bytes()))
         at, result = self._recalls.get(key, (0, None))
         return result if time.time() - at < self._ttl else None
-
-    def _write(self, file: Path, result: Json, era: int) -> None:
-        private_folder(self._folder)
-        with replacing(file) as draft:
-            draft.write(to_json(result))
-        if era != self.era():
-            file.unlink()
 
 
 def _key(scope: Hashable, call: Call) -> str:

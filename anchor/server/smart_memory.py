@@ -14,6 +14,7 @@ from anchor.errors import AnchorError
 from anchor.json_data import Json
 from anchor.operations.base import MAX_BATCH, Input, Reading, parse
 
+_SELECTED = 10
 _TYPES = {
     "episode": "episodic",
     "task": "task_state",
@@ -32,20 +33,19 @@ class Asked:
     request_id: str | None
 
 
-class Interaction(Input):
+class _Body(Input):
     model_config = ConfigDict(alias_generator=None, extra="ignore")
 
     user_message: str = Field(min_length=1)
+
+
+class Interaction(_Body):
     assistant_message: str = ""
     source_session_id: str = "ingest"
     timestamp: datetime | None = None
 
 
-class Question(Input):
-    model_config = ConfigDict(alias_generator=None)
-
-    user_message: str = Field(min_length=1)
-    conversation_history: str = ""
+class Question(_Body):
     include_history: bool = False
     entity_scope: tuple[str, ...] = ()
 
@@ -83,19 +83,16 @@ def ingest(asked: Asked) -> Json:
 def retrieve(asked: Asked) -> Json:
     """Smart Memory keeps whole messages as memories, so a message that is found is given as an episode."""
     question = parse(Question, asked.body, Reading(UTC), "retrieve")
-    search = {
-        "query": question.user_message,
-        "corpus": "all",
-        "includeHistory": question.include_history or None,
-    }
+    names = [name.casefold() for name in question.entity_scope]
+    search = {"query": question.user_message, "corpus": "all", "includeHistory": question.include_history}
+    hits = asked.call("memory_search", search | {"maxResults": 100 if names else _SELECTED})["results"]
+    hits = [hit for hit in hits if not names or any(name in hit["snippet"].casefold() for name in names)]
     selected = []
-    for hit in asked.call("memory_search", search)["results"]:
+    for hit in hits[:_SELECTED]:
         versions = _chain(asked, hit["id"]) if hit["corpus"] in ("memory", "history") else []
         episode = hit | {"content": hit["snippet"], "type": "episode", "status": "active"}
         memory = _memory(next((version for version in versions if version["id"] == hit["id"]), episode))
-        names = [name.casefold() for name in question.entity_scope]
-        if not names or any(name in memory["content"].casefold() for name in names):
-            selected.append({"memory": memory, "score": hit["score"], "vector_score": hit["score"]})
+        selected.append({"memory": memory, "score": hit["score"], "vector_score": hit["score"]})
     return {
         "user_message": question.user_message,
         "entities": question.entity_scope,

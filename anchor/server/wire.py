@@ -73,15 +73,24 @@ class Door:
             raise AnchorError("rate_limited", f"A key may make {self._rate}. Try again shortly.")
 
     async def body(self, request: Request) -> Json:
-        data = bytearray()
-        declared = int(request.headers.get("content-length", 0))
-        async for chunk in request.stream():
-            data += chunk
-            if max(declared, len(data)) > self.max_body_bytes:
-                raise AnchorError(
-                    "too_large", f"A request holds at most {self.max_body_bytes:,} bytes. Send several."
-                )
-        return json_object(data or b"{}", "The body")
+        return json_object(await read_body(request, self.max_body_bytes) or b"{}", "The body")
+
+
+async def read_body(request: Request, most: int) -> bytearray:
+    data, declared = bytearray(), int(request.headers.get("content-length", 0))
+    async for chunk in request.stream():
+        data += chunk
+        if max(declared, len(data)) > most:
+            raise AnchorError("too_large", f"A request holds at most {most:,} bytes. Send less at a time.")
+    return data
+
+
+def public_message(error: AnchorError) -> str:
+    """A fault of the server says where the database is, which is for the operator to know."""
+    if STATUSES[error.code] < 500:
+        return error.message
+    _log.warning("%s", error)
+    return "The server's call to its database failed. The server's log has the cause."
 
 
 def caller_of(request: Request) -> Json | None:
@@ -103,11 +112,8 @@ async def refuse(request: Request, error: Exception) -> Response:
     code, message, status = "internal", "The server failed; its log says why.", 500
     headers: Mapping[str, str] | None = None
     if isinstance(error, AnchorError):
-        code, message, status = error.code, error.message, STATUSES[error.code]
-        if status >= 500:  # Its message says where the database is, which is for the operator to know.
-            _log.warning("%s", message)
-            message = "The server's call to its database failed. The server's log has the cause."
-        elif status == 401:
+        code, message, status = error.code, public_message(error), STATUSES[error.code]
+        if status == 401:
             headers = {"WWW-Authenticate": "Bearer"}
         elif status == 429:
             headers = {"Retry-After": str(request.state.retry_after)}

@@ -18,7 +18,9 @@ create table anchor.workspaces (
   retraction uuid,
   unique (user_id, name)
 );
-comment on table anchor.workspaces is 'The names of the current user''s workspaces. A row appears with the first write.';
+comment on table anchor.workspaces is 'The current user''s workspaces or, before a scope is chosen, everyone''s. A row appears with the first write.';
 
 alter table anchor.workspaces enable row level security, force row level security;
 create policy scope on anchor.workspaces using (user_id = (select anchor._user()));
+-- Default names are hashes, which an operator must be able to look up. A tenant is still held to its own.
+create policy listing on anchor.workspaces for select using ((select anchor._user()) is null);

@@ -99,6 +99,16 @@ def test_any_call_learns_of_a_forgetting_elsewhere(statement, away, link, linked
     assert has_no_copy(away) and not on_disk("Ghent")
 
 
+def test_so_does_a_workspace_that_was_only_written_by_hand(linked, link, sql):
+    away = linked()
+    sql.execute("insert into anchor.memories (content) values ('I rent in Ghent')")
+    assert away.search("Ghent")
+    sql.execute("delete from anchor.memories")
+    assert away.recall() == []
+    link.state = "down"
+    assert refusal(away.search, "Ghent").code == "unavailable"
+
+
 def test_the_answer_that_tells_of_a_forgetting_is_kept(linked, link, sql):
     bob = linked().as_caller(BOB)
     sql.execute("select anchor.memory_store('I rent in Ghent', 'home', shared => true)")

@@ -3,6 +3,7 @@ import random
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
 
 from anchor import AnchorError
@@ -157,3 +158,8 @@ def test_a_row_is_read_by_those_who_hold_all_its_scopes(holder, memory):
         client, expected = holder("read", scopes=held), {w for w, s in rows.items() if set(s) <= set(held)}
         for reply in (found(client, "zebra"), client.call("memory_list"), client.call("memory_snapshot")):
             assert {word for word in rows if word in json.dumps(reply)} == expected
+
+
+def test_psql_is_told_the_permissions(sql):
+    with pytest.raises(psycopg.Error, match="read, write or admin"):
+        sql.execute("select anchor.key_create('wrote')")

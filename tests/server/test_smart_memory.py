@@ -65,3 +65,11 @@ def test_lanes_and_pending_insights(ask):
     ask(f"/lanes/core/{new}", method="DELETE")
     assert ask("/lanes/core") == []
     ask("/lanes/fast", status=400)
+
+
+def test_an_entity_scope_reaches_past_the_first_hits(ask, memory):
+    for number in range(12):
+        memory.store(f"Ferry {number}")
+    memory.store("A slow old ferry leaves from the northern quay of Ghent on some days")
+    question = {"user_message": "ferry", "entity_scope": ["Ghent"], "conversation_history": "", "top_k": 3}
+    assert len(ask("/retrieve", question)["selected"]) == 1

@@ -11,6 +11,7 @@ import anchor
 from tests.support import pgbouncer
 from tests.support.postgres import Server
 from tests.support.talk import found, refusal, say
+from tools.sources import GRANTS, ROOT
 
 pytestmark = pytest.mark.database
 PASSWORDS = {"acme": "acme-password", "bolt": "bolt-password"}
@@ -187,6 +188,25 @@ def test_collisions_scans_and_estimates_tell_nothing(bolt, acme):
         json.dumps(bolt.execute(probe, [acme[2], acme[2], key]).fetchall()) for key in ("gate", "free")
     )
     assert hit.replace("gate", "free") == miss
+
+
+def test_before_a_scope_the_owner_lists_all_workspaces_and_a_tenant_its_own(shared, acme):
+    server, _, name = shared
+    for login, sees in (("anchor", True), ("acme", True), ("bolt", False)):
+        with psycopg.connect(server.url(name, login)) as session:
+            assert (
+                ("acme", "home") in session.execute("select user_name, name from anchor.workspaces")
+            ) == sees
+
+
+def test_an_upgrade_admits_tenants_to_what_it_adds(shared):
+    server, _, name = shared
+    with psycopg.connect(server.url(name)) as owner, owner.transaction(force_rollback=True):
+        owner.execute("create function anchor.added() returns integer return 1")
+        owner.execute((ROOT / GRANTS).read_text())
+        assert owner.execute("select has_function_privilege('acme', 'anchor.added()', 'execute')").fetchone()[
+            0
+        ]
 
 
 def test_every_unique_key_leads_with_the_scope(sql):

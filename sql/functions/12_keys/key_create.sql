@@ -7,7 +7,9 @@ declare
   v_key anchor.keys;
 begin
   perform anchor._scope();
-  if expires_at <= now() then
+  if (permission in ('read', 'write', 'admin')) is not true then
+    perform anchor._refuse('invalid_input', format('%L is not a permission', permission), 'Use read, write or admin.');
+  elsif expires_at <= now() then
     perform anchor._refuse('invalid_input', 'the key would have expired already', 'Give a time in the future.');
   end if;
   v_key.workspaces := nullif(workspaces, '{}');

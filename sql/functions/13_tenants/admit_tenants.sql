@@ -28,5 +28,5 @@ $$;
 
 comment on function anchor.admit_tenants is
 'Lets each login that is a member of a role use Anchor as the user of its own name, and as no other.
-Run it as the schema''s owner, and again after an upgrade.
+Run it as the schema''s owner, and again after a restore or after installing pgvector.
   select anchor.admit_tenants(''anchor_tenants'');';

@@ -5,4 +5,6 @@ from anchor.entries as e
 where e.workspace_id = (select anchor._scope()) and e.corpus = 'memory' and e.forgotten_at is null
   and (e.shared or (select anchor._audience()) in ('owner', e.audience));
 
-comment on view anchor.memories is 'The memories that are not forgotten. It can be inserted into and updated.';
+alter view anchor.memories alter id set default anchor._id_by_hand();
+
+comment on view anchor.memories is 'The memories that are not forgotten. It takes inserts and updates. A delete leaves the text in the audit trail: use memory_forget.';
