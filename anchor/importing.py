@@ -94,7 +94,7 @@ def import_path(
         )
     if path.is_dir() and session_key:
         raise AnchorError("invalid_input", "A session key describes one transcript. Name its file.")
-    found = _in_folder(path, agent, deleted, report) if path.is_dir() else [_named_file(path)]
+    found = _in_folder(path, agent, deleted, report) if path.is_dir() else _named_file(path, report)
     root = path if path.is_dir() else workspace
     sizes = {file: file.stat().st_size for file in found if is_inside(file, root, report)}
     bar = tqdm(
@@ -117,14 +117,14 @@ def _advance(bar: "tqdm[NoReturn]", file_start: float, position: int) -> None:
     bar.update(file_start + position - bar.n)
 
 
-def _named_file(path: Path) -> Path:
+def _named_file(path: Path, report: Report) -> list[Path]:
     if layout.is_by_product(path):
-        raise AnchorError(
-            "invalid_input", f"{path} repeats a transcript. Import the session's own .jsonl file."
-        )
-    if not layout.is_transcript(path) and not {*_NOTE_SUFFIXES} & {*map(str.lower, path.suffixes)}:
-        raise AnchorError("invalid_input", f"{path} is neither Markdown (.md) nor a transcript (.jsonl).")
-    return path
+        report.problems.append(f"{path}: it repeats a transcript. Import the session's own .jsonl file.")
+    elif layout.is_transcript(path) or {*_NOTE_SUFFIXES} & {*map(str.lower, path.suffixes)}:
+        return [path]
+    else:
+        report.problems.append(f"{path}: neither Markdown (.md) nor a transcript (.jsonl, .jsonl.zst)")
+    return []
 
 
 def _in_folder(folder: Path, agent: str | None, deleted: bool, report: Report) -> list[Path]:
@@ -141,7 +141,9 @@ def _in_folder(folder: Path, agent: str | None, deleted: bool, report: Report) -
             if other != chosen
         ]
     if not found:
-        report.notes.append(f"{folder} has no MEMORY.md, memory/ or transcripts. Other files go by name.")
+        report.notes.append(
+            f"{folder} has no MEMORY.md, memory/ or transcripts. Name other notes, as in {folder}/*.md"
+        )
     return found
 
 
@@ -197,7 +199,7 @@ class _Importer:
                 self._report.problems.append(f"{file}:{number}: {reason}")
 
         with file.open("rb") as raw:
-            events = files.read_events(raw, file.suffix.lower() == ".zst", report_line)
+            events = files.read_events(raw, files.is_compressed(file), report_line)
             first = next(events, None)
             if first is None:
                 return

@@ -149,11 +149,29 @@ def test_call_as_someone_else(run):
         ("restore nothing", 1, "restore"),
         ("call memory_search '{'", 2, "not JSON"),
         ("call memory_search '[]'", 2, "object"),
+        ("store figs --expires-at 2030", 2, "YYYY-MM-DD"),
+        ("search figs --since 20260301", 2, "YYYY-MM-DD"),
+        ("serach figs", 2, "'search'"),
         ("import missing.md", 2, "missing.md"),
     ],
 )
 def test_a_mistake_gets_a_message(run, line, code, words):
     assert words in run(line, code).stderr
+
+
+def test_a_compressed_export_reads_back(run, scope, tmp_path):
+    run("store figs")
+    run(f"export {tmp_path}/all.jsonl.zst")
+    assert "1 stored" in run(f"import {tmp_path}/all.jsonl.zst --workspace {scope['workspace']}-2").stdout
+
+
+def test_a_full_disk_under_standard_output_gets_a_message(run, scope):
+    command = [sys.executable, "-m", "anchor", "export", "--workspace", scope["workspace"]]
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode
+    assert "Error: [Errno 28] No space left on device" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_an_unreachable_database(run, monkeypatch, tmp_path):

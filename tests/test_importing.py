@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from anchor import AnchorError
 from anchor.importing import import_path
 
 SAMPLES = Path(__file__).parent / "fixtures" / "openclaw"
@@ -66,11 +65,23 @@ def test_an_edited_file_adds_only_what_changed_and_nothing_forgotten(memory, tmp
     assert file.read_text() == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_note_reads_alike_in_any_encoding(memory, tmp_path, encoding):
     import_path(memory, write(tmp_path / "MEMORY.md", NOTE, encoding))
     [item] = memory.call("memory_list", {})["memories"]
     assert (item["title"], item["content"]) == ("Café", "Zoë’s “usual” costs 5 €")
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Zoë", "cp1252"), ("Michał", "cp1250"), ("Иван", "cp1251")])
+def test_a_code_page_is_refused_and_never_guessed(memory, tmp_path, name, encoding):
+    report = import_path(memory, write(tmp_path / "MEMORY.md", f"- tea\n- I met {name}\n", encoding))
+    assert report.stored == 0
+    assert "Line 2 is not UTF-8" in report.problems[0]
+
+
+def test_a_note_of_too_many_lines_is_refused(memory, tmp_path):
+    report = import_path(memory, write(tmp_path / "MEMORY.md", "- a\n" * 250_001))
+    assert "250,000 lines" in report.problems[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -171,7 +182,6 @@ def test_links_do_not_lead_out_of_the_folder(memory, tmp_path):
 
 
 def test_other_files_are_refused_by_name(memory, tmp_path):
-    with pytest.raises(AnchorError, match="neither Markdown"):
-        import_path(memory, write(tmp_path / "photo.png", "x"))
+    assert "neither Markdown" in import_path(memory, write(tmp_path / "photo.png", "x")).problems[0]
     report = import_path(memory, write(tmp_path / "chat.jsonl", '{"role": "user", "content": "hi"}\n'))
     assert "not an OpenClaw transcript" in report.problems[0]

@@ -1,9 +1,10 @@
 """The `anchor` command. A subcommand's module is imported when it runs, which keeps the start quick."""
 
+import atexit
 import gc
 import json
+import os
 import sys
-from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
@@ -66,14 +67,25 @@ class _Anchor(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            failure = AnchorError("internal", str(error))
+        except MemoryError:
+            failure = AnchorError("too_large", "Out of memory. Give it less at a time, or more memory.")
         except AnchorError as error:
-            if ctx.ensure_object(Context).json:
-                click.echo(json.dumps(error.wire()))
-            click.echo(f"Error: {printable(error.message)}", err=True)
-            sys.exit(_EXIT_CODES.get(error.code, 1))
+            failure = error
+        if ctx.ensure_object(Context).json:
+            click.echo(json.dumps(failure.wire()))
+        click.echo(f"Error: {printable(failure.message)}", err=True)
+        sys.exit(_EXIT_CODES.get(failure.code, 1))
 
 
-@click.group(cls=_Anchor, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Anchor,
+    commands=dict.fromkeys(_COMMANDS),  # the names to suggest after a typo
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="anchor-memory")
 @common_options
 def main() -> None:
@@ -85,10 +97,7 @@ def main() -> None:
       anchor search what car do I drive
       anchor import ~/.openclaw/workspace
     """
-    if "anchor.memory" in sys.modules:
-        return
     # Libraries live to the end, so sweeping their objects as they load, and at exit, only costs time.
-    gc.disable()
-    import_module("anchor.memory")
-    gc.freeze()
-    gc.enable()
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package

@@ -17,25 +17,21 @@ from anchor.json_data import Json
 def export(context: Context, path: Path | None, markdown: bool) -> None:
     """Write all of this workspace as JSON Lines, which `anchor import` reads back.
 
-    With no PATH, or -, they go to standard output.
+    With no PATH, or -, they go to standard output. A name that ends in .zst is compressed.
 
     \b
     Examples:
       anchor export memory.jsonl
       anchor export --markdown readable/
     """
-    from anchor.transfer import archive, output
+    from anchor.transfer import archive
 
     if path is None or str(path) == "-":
         if markdown:
             raise click.UsageError("--markdown needs a folder.")
         written = archive.export_lines(context.memory, sys.stdout.buffer)
     else:
-        if markdown:
-            written = archive.export_markdown(context.memory, path)
-        else:
-            with output.private_file(path) as file:
-                written = archive.export_lines(context.memory, file)
+        written = (archive.export_markdown if markdown else archive.export_file)(context.memory, path)
         context.show({"rows": written}, lambda _: [f"Wrote {count(written, 'row')} to {path}."])
     if not written:
         remark("This workspace is empty. --user and --workspace choose another.")
@@ -52,7 +48,7 @@ def retention(context: Context, yes: bool, **days: int | None) -> None:
     Example:
       anchor retention --transcript-days 365
     """
-    if any(days.values()) and not yes:
+    if any(number and number > 0 for number in days.values()) and not yes:
         click.confirm("What is older is erased now, for good. Go on?", abort=True, err=True)
     context.show(context.call("set_retention", **days), _periods)
 

@@ -15,11 +15,14 @@ _HELP = {
     "maxResults": "How many hits at most.",
     "minScore": "Leave out weaker hits; 0 to 1.",
     "type": "The kind of memory.",
-    "tag": "Only memories with this tag.",
+    "tag": "Only what has this tag.",
     "tags": "A label to filter by.",
     "speaker": "Only what this person said.",
     "session": "Only this session.",
-    "expiresAt": "When the fact stops being true.",
+    "expiresAt": "When it stops holding.",
+    "importance": "0 to 100.",
+    "title": "The name to show.",
+    "description": "What belongs in it.",
     "fromLine": "The first line to read.",
     "lineCount": "How many lines at most.",
 }
@@ -56,7 +59,7 @@ def _option(name: str, field: dict[str, Any], schema: dict[str, Any]) -> click.O
         settings["help"] += " May be repeated."
         field = _plain(field["items"], schema)
     if field.get("type") == "boolean":
-        flag += f"/--no-{flag[2:]}" if field.get("default") else ""
+        flag += f"/--no-{flag[2:]}" if field.get("default") or name == "shared" else ""
         settings["is_flag"] = True
     elif "enum" in field:
         settings["type"] = click.Choice(field["enum"])

@@ -4,7 +4,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from anchor.cli.base import Context, command
-from anchor.cli.terminal import in_words, remark
+from anchor.cli.terminal import remark
 from anchor.errors import AnchorError
 from anchor.json_data import Json
 
@@ -30,7 +30,9 @@ def sync(context: Context) -> None:
     result = _sync_with_progress(context.memory)
     if (semantic := context.memory.status().semantic).state == "failing":
         raise AnchorError("unavailable", f"Embedding is not finished. {semantic.detail}")
-    context.show(result, lambda _: [f"Done. Search by meaning: {in_words(semantic.wire())}"])
+    context.show(
+        result, lambda _: [f"Done. Search by meaning is {semantic.state}. {semantic.detail or ''}".strip()]
+    )
 
 
 def embed_if_quick(memory: "Memory") -> None:

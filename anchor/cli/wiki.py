@@ -34,11 +34,13 @@ def publish(context: Context, **fields: Any) -> None:
     context.show(context.call("wiki_publish", **fields), _written)
 
 
-@command("list", operation="wiki_list", positional=["topic", "lookup"])
+@command("list", operation="wiki_list", positional=["topic", "lookup", "after", "limit"])
 @click.argument("topic", required=False)
 def list_articles(context: Context, **fields: Any) -> None:
     """List the articles or the drafts. `anchor get` reads one."""
-    context.show(context.call("wiki_list", **fields), _articles)
+    from anchor.transfer.wiki import articles
+
+    context.show({"articles": [*articles(context.memory, **fields)]}, _articles)
 
 
 @command(operation="wiki_topic", positional=["topic"])
@@ -86,12 +88,16 @@ def _articles(result: Json) -> Iterator[str]:
         yield f"{strong(page['path'])}  {printable(page['title'])}"
         if page["status"] == "draft":
             yield faint(f"  {effect} {page['target']}, by {page['saidBy']}")
+    if not result["articles"]:
+        yield "Nothing."
 
 
 def _tree(result: Json) -> Iterator[str]:
     for each in result["topics"]:
         depth, about = each["topic"].count("/"), f"{each['topic']}, {count(each['articles'], 'article')}"
         yield f"{'  ' * depth}{strong(each['title'])}  {faint(about)}"
+    if not result["topics"]:
+        yield "Nothing."
 
 
 @click.group(commands=[write, publish, list_articles, topic, topics, import_articles, export_articles])

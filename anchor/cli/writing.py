@@ -37,8 +37,8 @@ def log(context: Context, content: tuple[str, ...], **fields: Any) -> None:
 
 
 def _stored(result: Json) -> Iterator[str]:
-    path = result["path"]
-    yield f"Stored {path}" if result["created"] else f"Now at version {result['version']}: {path}"
+    known = f"Now at version {result['version']}:" if result["version"] > 1 else "Already stored:"
+    yield f"{'Stored' if result['created'] else known} {result['path']}"
     yield from masking_note(result)
 
 

@@ -43,6 +43,9 @@ _OUTAGES = ("", "08", "55", "57", "58")
 _CONNECTION_CURES = {
     "password authentication failed|no password supplied": "Check the user and password.",
     "does not match host name": "Connect by a name that the server's certificate holds.",
+    "could not read root certificate": (
+        "It must be PEM, in UTF-8 with its line breaks. `openssl x509 -inform der` converts a binary one."
+    ),
     "certificate verify failed|certificate file": "Set sslCa (sslrootcert in a URL) to the server's CA.",
     "does not support SSL": (
         "Turn TLS on there or, on a network you trust, set sslMode (sslmode in a URL) to disable."

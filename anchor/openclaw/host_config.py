@@ -116,7 +116,8 @@ def host_variables(config: Config) -> dict[str, str]:
     if (dotenv_file := state_dir() / ".env").is_file():
         from dotenv import dotenv_values
 
-        variables |= dotenv_values(dotenv_file, interpolate=False)
+        with dotenv_file.open(encoding="utf-8", errors="replace") as stream:  # as the host decodes it
+            variables |= dotenv_values(stream=stream, interpolate=False)
     return {name: value for name, value in variables.items() if value and isinstance(value, str)}
 
 

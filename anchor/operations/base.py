@@ -1,5 +1,6 @@
 """What an operation is, and how its input is checked."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -7,7 +8,15 @@ from functools import reduce
 from operator import getitem
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic.alias_generators import to_camel
 from pydantic.json_schema import SkipJsonSchema
 
@@ -77,6 +86,13 @@ def _mask(text: str, info: ValidationInfo) -> str:
     return text
 
 
+def _not_a_count(value: Any) -> Any:
+    """Any number would pass for Unix time, which makes `2030` a moment in 1970."""
+    if (number := re.fullmatch(r"[-+]?(\d+)(\.\d*)?", str(value))) and len(number[1]) not in (10, 13):
+        raise ValueError("write it as YYYY-MM-DD, or with a time as YYYY-MM-DDTHH:MM")
+    return value
+
+
 def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
     if moment.year in (1, 9999):  # In another zone it could fall outside the years that can be read back.
         moment = moment.replace(day=min(max(moment.day, 3), 28))
@@ -84,7 +100,7 @@ def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
 
 
 Masked = AfterValidator(_mask)
-Moment = Annotated[datetime, AfterValidator(_in_zone)]
+Moment = Annotated[datetime, BeforeValidator(_not_a_count), AfterValidator(_in_zone)]
 Name = Annotated[str, Field(min_length=1, max_length=256)]
 Lookup = Annotated[str, Field(min_length=1, max_length=1024)]
 Query = Annotated[str, Field(max_length=MAX_QUERY)]
@@ -150,12 +166,12 @@ def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what:
 
 def _storable(value: Any) -> Any:
     """PostgreSQL holds neither NUL nor half of a surrogate pair; the rest of such a text is kept."""
-    if isinstance(value, str):
+    if isinstance(value, str) and len(value) <= MAX_BATCH_CHARACTERS:  # no copy of what will be refused
         if not value.isascii():
             value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return value.replace("\0", " ")
     if isinstance(value, dict | Mapping):
         return {key: _storable(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and len(value) <= 10 * MAX_BATCH:
         return [_storable(item) for item in value]
     return value

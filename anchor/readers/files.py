@@ -8,35 +8,46 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, cast
 
-import chardet
-
 from anchor.errors import AnchorError
 from anchor.json_data import Json
 from anchor.readers.transcript import GAP
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 MAX_NOTE_BYTES = 20_000_000
+MAX_NOTE_LINES = 250_000  # the Markdown parser takes about 3 kB for each
 MAX_LINE_CHARS = 50_000_000
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_NOTE_BYTES:
-        raise AnchorError("too_large", f"A note may have up to {MAX_NOTE_BYTES:,} bytes. Split the file.")
-    return decode(path.read_bytes())
+    if path.stat().st_size <= MAX_NOTE_BYTES:
+        text = decode(path.read_bytes())
+        if max(map(text.count, "\n\r")) <= MAX_NOTE_LINES:
+            return text
+    limit = f"{MAX_NOTE_BYTES:,} bytes and {MAX_NOTE_LINES:,} lines"
+    raise AnchorError("too_large", f"A note may have up to {limit}. Split the file.")
 
 
 def decode(data: bytes) -> str:
-    found = chardet.detect(data, include_encodings=(*_UNICODE, "cp1252"), max_bytes=len(data) + 1)
-    if not found["encoding"]:
-        raise AnchorError("invalid_input", "This is not text. Save it as UTF-8.")
-    return data.decode(found["encoding"], "replace")
+    """UTF-8, -16 or -32. No guess tells code pages apart in a note that is mostly English."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        raise AnchorError(
+            "invalid_input",
+            f"Line {line} is not {error.encoding.upper()} text. Save it as UTF-8, or convert it from its "
+            "code page, as in: iconv -f windows-1252 -t utf-8",
+        ) from None
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".zst"
 
 
 def read_events(file: BinaryIO, compressed: bool, report: Callable[[int, str], None]) -> Iterator[Json]:
@@ -55,7 +66,6 @@ def read_events(file: BinaryIO, compressed: bool, report: Callable[[int, str], N
 
 
 def _lines(file: BinaryIO) -> Iterator[str]:
-    # JSON is Unicode. Were code pages candidates, one line torn inside a character would garble all others.
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
     with io.TextIOWrapper(file, encoding, "surrogateescape") as text:

@@ -21,7 +21,9 @@ _COMMENT_OR_CODE_SPAN = re.compile(r"(`[^`\n]*`)|<!--(?:(?!<!--|-->).)*?-->", re
 _FILE_HEADING = re.compile(
     r"(?i)\W*+(?:memory(?:\.md)?\W*+)?(?:(?:your |my )?long.term )?(?:memory|memories)?\W*+"
 )
-_UNSEEN = re.compile(r"\x1b\[[0-9;]{0,20}m|[\0\ufeff]")  # terminal colours, padding, a joined file's mark
+_UNSEEN = re.compile(r"\x1b\[[0-9;]{0,20}m|[\0\x1a\ufeff]")  # terminal colours, padding, file marks
+_TYPED_BULLET = re.compile(r"(?m)^( *)[•◦▪‣][ \t]+")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FRONT_MATTER = re.compile(r"\s*[\w-]+:")
 _LISTS = ("bullet_list_open", "ordered_list_open")
 
@@ -68,17 +70,20 @@ def blocks(text: str, day: str | None = None) -> Iterator[Block]:
 def _tidied(text: str) -> str:
     """What editors and the clipboard change unseen must not make a second memory of a known one."""
     text = _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\u00a0", " ")
-    return "\n".join(line.rstrip() for line in text.split("\n"))
+    return _TYPED_BULLET.sub(r"\1- ", "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)))
 
 
 def _tree(text: str) -> list[_Node]:
     tokens = _PARSER.parse(text)
     if tokens and tokens[0].type == "front_matter" and not _FRONT_MATTER.match(tokens[0].content):
-        tokens = _PARSER.parse("\n" + text)  # notes between two rules
+        tokens = _PARSER.parse(text := "\n" + text)  # notes between two rules
+    lines = text.split("\n")
     levels: list[list[_Node]] = [[]]
     for token in tokens:
         if token.level >= _NESTING - 1:  # the parser would drop what lies deeper
             raise AnchorError("too_large", "Lists or quotes are nested too deeply. Flatten them.")
+        if token.type == "tr_close":
+            _keep_surplus(levels[-2][-1], lines)
         if token.nesting < 0:
             levels.pop()
             continue
@@ -86,6 +91,15 @@ def _tree(text: str) -> list[_Node]:
         if token.nesting > 0:
             levels.append(levels[-1][-1].children)
     return levels[0]
+
+
+def _keep_surplus(row: _Node, lines: list[str]) -> None:
+    """Markdown drops the cells that have no column, as after a stray `|`. Here they join the last one."""
+    assert row.token.map
+    line = lines[row.token.map[0]].lstrip(" \t>")
+    cells = _CELL_BORDER.split(line.removeprefix("|").removesuffix("|"))
+    if row.children[0].token.type == "td_open" and len(cells) > len(row.children):
+        row.children[-1].children[0].token.content = "|".join(cells[len(row.children) - 1 :])
 
 
 def _sections(nodes: list[_Node]) -> Iterator[tuple[int, str, list[_Node], bool]]:

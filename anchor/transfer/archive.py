@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, BinaryIO, NoReturn
+from typing import IO, TYPE_CHECKING, BinaryIO, NoReturn, cast
 
 from anchor.database import REVISION
 from anchor.database.pool import Connection
 from anchor.errors import AnchorError
 from anchor.importing import Report, batches
 from anchor.json_data import Json
-from anchor.readers.files import read_events
-from anchor.transfer.output import private_folder
+from anchor.readers.files import is_compressed, read_events, zstd
+from anchor.transfer.output import private_file, private_folder
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
@@ -53,6 +53,14 @@ def export_lines(memory: "Memory", file: IO[bytes]) -> int:
     return written
 
 
+def export_file(memory: "Memory", path: Path) -> int:
+    with (
+        private_file(path) as file,
+        zstd.open(file, "wb") if is_compressed(path) else nullcontext(file) as output,
+    ):
+        return export_lines(memory, cast(IO[bytes], output))
+
+
 def export_markdown(memory: "Memory", path: Path) -> int:
     """Write what holds now into a new folder. Returns the number of entries."""
     written = 0
@@ -70,7 +78,7 @@ def is_export(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return next(read_events(file, _is_compressed(path), lambda *_: None), {}).get("format") == FORMAT
+        return next(read_events(file, is_compressed(path), lambda *_: None), {}).get("format") == FORMAT
 
 
 def import_export(memory: "Memory", path: Path, report: Report) -> None:
@@ -99,15 +107,11 @@ def count(memory: "Memory", state: Json, report: Report) -> None:
         )
 
 
-def _is_compressed(path: Path) -> bool:
-    return path.suffix.lower() == ".zst"
-
-
 def _rows(file: BinaryIO, path: Path) -> Iterator[Json]:
     def refuse(number: int, reason: str) -> NoReturn:
         raise AnchorError("invalid_input", f"{path}:{number}: {reason}. Nothing was imported; export again.")
 
-    lines = read_events(file, _is_compressed(path), refuse)
+    lines = read_events(file, is_compressed(path), refuse)
     header = next(lines, {})
     if header.get("format") != FORMAT:
         refuse(1, "this is not an export")

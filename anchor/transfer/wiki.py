@@ -52,7 +52,7 @@ def export_folder(memory: "Memory", path: Path) -> int:
             if description or topic["shared"] or not topic["articles"] or title != Path(topic["topic"]).name:
                 text = article.write(description, title=title, shared=topic["shared"])
                 folder.append(f"{topic['topic']}/{_TOPIC_FILE}", text)
-        for page in _articles(memory):
+        for page in articles(memory):
             fields = {name: page[name] for name in ("title", "tags", "shared")}
             by = page["audience"] != "owner" and page["saidBy"]
             folder.append(page["path"].removeprefix("wiki/"), article.write(page["content"], **fields, by=by))
@@ -60,9 +60,9 @@ def export_folder(memory: "Memory", path: Path) -> int:
     return written
 
 
-def _articles(memory: "Memory") -> Iterator[Json]:
+def articles(memory: "Memory", **filters: object) -> Iterator[Json]:
     after = None
-    while page := memory.call("wiki_list", {"after": after})["articles"]:
+    while page := memory.call("wiki_list", filters | {"after": after})["articles"]:
         yield from page
         after = page[-1]["id"]
 

@@ -28,6 +28,11 @@ CASES = {
         "| Who | Age |\n|---|---|\n| Ana | 41 |\n| Bob | |\n",
         [(None, "Who: Ana; Age: 41"), (None, "Who: Bob")],
     ),
+    "a row with a stray bar": (
+        "| Job | Run |\n|---|---|\n| count | `ls | wc` |\n",
+        [(None, "Job: count; Run: `ls | wc`")],
+    ),
+    "bullets from a word processor": ("•\ttea\r• figs\r\x1a", [(None, "tea"), (None, "figs")]),
     "front matter": ("---\ntags: [a]\n---\n- tea\n", [(None, "tea")]),
     "notes between rules": ("---\n- tea\n---\n- figs\n", [(None, "tea"), (None, "figs")]),
     "a sentence above a rule": (
