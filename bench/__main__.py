@@ -50,12 +50,13 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "operations": operations.measure,
     "bulk": bulk.measure,
 }
+DEFAULT_PARTS = ("ranking", "latency", "pruning", "turns", "footprint", "writes")
 MODES = ("keyword", "hybrid")
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "all"]))
 @click.option("--data", type=FOLDER, help="Labelled conversations. Without them, data is generated.")
 @click.option("--keep", type=FOLDER, help="Keep the database here, and reuse the workspaces that it has.")
 @click.option("--out", type=FOLDER, default="bench/results", help="Where the results and the chart go.")
@@ -76,7 +77,7 @@ def main(
     peers: bool,
     **sizes: int,
 ) -> None:
-    """Measure Anchor in a private database of its own. With no part named, all are run."""
+    """Measure Anchor in a private database of its own. With no part named: recall, speed and size."""
     data_sets = corpus.load(data) if data else generated.generate()
     if not data_sets:
         raise click.BadParameter(f"{data} holds no .json file.", param_hint="--data")
@@ -88,7 +89,7 @@ def main(
         database.upgrade()
         url = make_conninfo(**database.cluster.parameters())
         lab = Lab(url, folder, data_sets, Sizes(**sizes), modes, peers)
-        for part in parts or PARTS:
+        for part in PARTS if "all" in parts else parts or DEFAULT_PARTS:
             click.secho(f"{part} ({time.strftime('%X')})", bold=True)
             figures = []
             for figure in PARTS[part](lab):
