@@ -2842,10 +2842,12 @@ begin
   v_expected := sizes[v_base];
   v_last := v_base;
   v_term := q.terms[v_base];
-  -- The budget gives way only for a query with no rarer word, and only to the words that carry it.
+  -- The budget gives way only for a query with no rarer word, only to the words that carry it, and only if
+  -- they can tell a few passages from the rest.
   v_needed := case when 0 = all (sizes[:v_base - 1]) then (
     select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
-    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
+    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)
+    having q.passages * exp(sum(ln(nullif(sizes[t.n], 0)::float8 / q.passages))) < most * 20) end;
   if sizes[v_base] > w.probes and (v_needed > v_base) is not true then
     return null;
   end if;
@@ -6888,14 +6890,8 @@ begin
 end
 $$;
 
--- Most memories name nobody, and pay only for this test.
 create or replace trigger edges_inserted after insert on anchor.entries
-for each row when (
-  new.corpus = 'memory' and octet_length(new.content) <= 4000 and (
-    starts_with(new.canonical_key, 'edge:')
-    or new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
-  )
-) execute function anchor._keep_edges();
+for each row when (new.corpus = 'memory' and octet_length(new.content) <= 4000) execute function anchor._keep_edges();
 
 create or replace trigger edges_updated after update on anchor.entries
 for each row when (
@@ -6936,13 +6932,20 @@ declare
     'And|But|So|Also|Now|Then|When|Today|Tomorrow|Yesterday|User|\w{3,6}day|English|French|German|Italian|Spanish|American|\w+ese)\M)'
     '[A-ZÀ-ÖØ-Þ][^\s,.:;!()''"]*';
   v_name constant text := v_word || '(?: ' || v_word || '){0,2}';
-  v_whose constant text := '([Mm]y|[Oo]ur|(?:[Tt]he )?(?:[Uu]ser|[Oo]wner)(?='')|' || v_name || '(?=''))(?:''s)? '
-    '(?:(?:older|younger|little|big|best|new|twin) )?(wife|husband|partner|spouse|girlfriend|boyfriend|son|daughter|mother|father|'
-    'mum|mom|dad|sister|brother|aunt|uncle|cousin|niece|nephew|grand(?:mother|father|ma|pa)|friend|neighbou?r|roommate|colleague|'
-    'coworker|boss|manager|doctor|dentist|lawyer|accountant|teacher|coach|landlord|dog|cat|employer|nickname|name)';
+  v_kin constant text := '(?:(?:older|younger|little|big|best|new|twin) )?(wife|husband|partner|spouse|girlfriend|boyfriend|son|daughter|'
+    'mother|father|mum|mom|dad|sister|brother|aunt|uncle|cousin|niece|nephew|grand(?:mother|father|ma|pa)|friend|neighbou?r|roommate|'
+    'colleague|coworker|boss|manager|doctor|dentist|lawyer|accountant|teacher|coach|landlord|dog|cat|employer|nickname|name)';
+  v_whose constant text := '([Mm]y|[Oo]ur|(?:[Tt]he )?(?:[Uu]ser|[Oo]wner)(?='')|' || v_name || '(?=''))(?:''s)? ' || v_kin;
+  v_verb constant text := '(lives? in|moved to|works? (?:at|for)|stud(?:y|ies) at|married to|reports? to|owns?|drives?|based in|part of|'
+    '(?:also )?known as|go(?:es)? by|short for) (?:an? |the )?';
+  v_text text collate "C" := translate(content, '’*', '''');
   v_clause text collate "C";
 begin
-  for v_clause in select anchor._clauses(translate(content, '’*', '''')) loop
+  -- Most texts state none, and pay only for this test.
+  if v_text !~ ('(?:[Mm]y|[Oo]ur|''s) ' || v_kin || '\M|' || v_verb || '[A-ZÀ-Þ]|allergic to') then
+    return;
+  end if;
+  for v_clause in select anchor._clauses(v_text) loop
     return query
     select case when s.who !~* '^(i|we|my|our|(the )?(user|owner))$' then s.who end, anchor._relation(s.phrase), s.whom
     from (
@@ -6954,8 +6957,7 @@ begin
       union all
       select m[1], coalesce(m[2], m[4]), coalesce(m[3], m[5])
       from regexp_matches(v_clause, '\m(I|We|(?:[Tt]he )?[Uu]ser|' || v_name || ')(?:''m| (?:am|is|are|has|have|now|just|still))* '
-        '(?:(lives? in|moved to|works? (?:at|for)|stud(?:y|ies) at|married to|reports? to|owns?|drives?|based in|part of|'
-        '(?:also )?known as|go(?:es)? by|short for) (?:an? |the )?(' || v_name || ')(?![\w''])|(allergic to) ([a-z]+(?: [a-z]+)?)$)', 'g') as m
+        '(?:' || v_verb || '(' || v_name || ')(?![\w''])|(allergic to) ([a-z]+(?: [a-z]+)?)$)', 'g') as m
     ) as s (who, phrase, whom);
   end loop;
 end

@@ -27,14 +27,8 @@ begin
 end
 $$;
 
--- Most memories name nobody, and pay only for this test.
 create or replace trigger edges_inserted after insert on anchor.entries
-for each row when (
-  new.corpus = 'memory' and octet_length(new.content) <= 4000 and (
-    starts_with(new.canonical_key, 'edge:')
-    or new.content collate "C" ~ '(\m([Mm]y|[Oo]ur)|[''’]s) |\m(at|in|to|of|for|as|by|owns?|drives?) (an? |the )?[*A-ZÀ-Þ]|allergic'
-  )
-) execute function anchor._keep_edges();
+for each row when (new.corpus = 'memory' and octet_length(new.content) <= 4000) execute function anchor._keep_edges();
 
 create or replace trigger edges_updated after update on anchor.entries
 for each row when (

@@ -7,13 +7,20 @@ declare
     'And|But|So|Also|Now|Then|When|Today|Tomorrow|Yesterday|User|\w{3,6}day|English|French|German|Italian|Spanish|American|\w+ese)\M)'
     '[A-ZÀ-ÖØ-Þ][^\s,.:;!()''"]*';
   v_name constant text := v_word || '(?: ' || v_word || '){0,2}';
-  v_whose constant text := '([Mm]y|[Oo]ur|(?:[Tt]he )?(?:[Uu]ser|[Oo]wner)(?='')|' || v_name || '(?=''))(?:''s)? '
-    '(?:(?:older|younger|little|big|best|new|twin) )?(wife|husband|partner|spouse|girlfriend|boyfriend|son|daughter|mother|father|'
-    'mum|mom|dad|sister|brother|aunt|uncle|cousin|niece|nephew|grand(?:mother|father|ma|pa)|friend|neighbou?r|roommate|colleague|'
-    'coworker|boss|manager|doctor|dentist|lawyer|accountant|teacher|coach|landlord|dog|cat|employer|nickname|name)';
+  v_kin constant text := '(?:(?:older|younger|little|big|best|new|twin) )?(wife|husband|partner|spouse|girlfriend|boyfriend|son|daughter|'
+    'mother|father|mum|mom|dad|sister|brother|aunt|uncle|cousin|niece|nephew|grand(?:mother|father|ma|pa)|friend|neighbou?r|roommate|'
+    'colleague|coworker|boss|manager|doctor|dentist|lawyer|accountant|teacher|coach|landlord|dog|cat|employer|nickname|name)';
+  v_whose constant text := '([Mm]y|[Oo]ur|(?:[Tt]he )?(?:[Uu]ser|[Oo]wner)(?='')|' || v_name || '(?=''))(?:''s)? ' || v_kin;
+  v_verb constant text := '(lives? in|moved to|works? (?:at|for)|stud(?:y|ies) at|married to|reports? to|owns?|drives?|based in|part of|'
+    '(?:also )?known as|go(?:es)? by|short for) (?:an? |the )?';
+  v_text text collate "C" := translate(content, '’*', '''');
   v_clause text collate "C";
 begin
-  for v_clause in select anchor._clauses(translate(content, '’*', '''')) loop
+  -- Most texts state none, and pay only for this test.
+  if v_text !~ ('(?:[Mm]y|[Oo]ur|''s) ' || v_kin || '\M|' || v_verb || '[A-ZÀ-Þ]|allergic to') then
+    return;
+  end if;
+  for v_clause in select anchor._clauses(v_text) loop
     return query
     select case when s.who !~* '^(i|we|my|our|(the )?(user|owner))$' then s.who end, anchor._relation(s.phrase), s.whom
     from (
@@ -25,8 +32,7 @@ begin
       union all
       select m[1], coalesce(m[2], m[4]), coalesce(m[3], m[5])
       from regexp_matches(v_clause, '\m(I|We|(?:[Tt]he )?[Uu]ser|' || v_name || ')(?:''m| (?:am|is|are|has|have|now|just|still))* '
-        '(?:(lives? in|moved to|works? (?:at|for)|stud(?:y|ies) at|married to|reports? to|owns?|drives?|based in|part of|'
-        '(?:also )?known as|go(?:es)? by|short for) (?:an? |the )?(' || v_name || ')(?![\w''])|(allergic to) ([a-z]+(?: [a-z]+)?)$)', 'g') as m
+        '(?:' || v_verb || '(' || v_name || ')(?![\w''])|(allergic to) ([a-z]+(?: [a-z]+)?)$)', 'g') as m
     ) as s (who, phrase, whom);
   end loop;
 end
