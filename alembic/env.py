@@ -1,5 +1,6 @@
 """Runs the revisions in one transaction, on the database that Anchor itself would open."""
 
+import sys
 from pathlib import Path
 
 from alembic import context
@@ -51,6 +52,8 @@ elif given := context.config.attributes.get("database"):
     migrate(given)
 else:
     try:
-        migrate(open_database())
+        database = open_database()
+        print(f"Using {database.describe()}", file=sys.stderr)
+        migrate(database)
     except AnchorError as error:
         raise CommandError(error.message) from None

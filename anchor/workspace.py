@@ -169,7 +169,9 @@ class Workspace(Scope):
             answer = self.replicas.fetch(self._ask_primary, sql, params)
         try:
             result, retraction = answer or self._ask_primary(sql, params)
-            return result | {"retraction": retraction} if call else result
+            if call:
+                result["retraction"] = retraction
+            return result
         finally:
             if self.replicas and call and call.writes:
                 self.replicas.note_write()

@@ -46,5 +46,5 @@ FORGET = Operation(
 )
 RESTORE = Operation("memory_restore", "Undo a forgetting.", LookupInput, Restored, "write")
 PREVIEW = Operation(
-    "purge_preview", "The texts that a purge of one entry would erase.", LookupInput, Texts, "write"
+    "purge_preview", "The texts that a purge of one memory would erase.", LookupInput, Texts, "write"
 )

@@ -172,6 +172,14 @@ def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, l
     assert found(away, "heron") and not found(away, "Zottegem") and not found(away, "purged")
 
 
+def test_a_purged_message_takes_no_queued_one_along(link, linked, memory, on_disk):
+    say(memory, "Heron")
+    link.state = "down"
+    say(linked(), "The heron is back")
+    memory.forget("sessions/main/s1.jsonl#L1", purge=True)
+    assert on_disk("heron is back")
+
+
 def test_a_purge_that_will_be_refused_erases_nothing(link, linked, on_disk):
     link.state = "down"
     away = linked()
