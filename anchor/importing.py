@@ -179,13 +179,7 @@ class _Importer:
             self._report.notes.append(f"{file} was left out: it quotes a group. Its transcript has the same.")
             return
         source = file.relative_to(root).as_posix() if root and file.is_relative_to(root) else file.name
-        day = layout.day_of(file)
-        blocks = (block._asdict() for block in markdown.blocks(text, day))
-        calls = (
-            {"source": source, "daily": day and f"memory/{day}.md", "blocks": batch}
-            for batch in batches(blocks, "content")
-        )
-        self._send("import_blocks", calls)
+        self._send("import_blocks", note_calls(text, source))
 
     def transcript(
         self, file: Path, agent: str | None, key: str | None, advance: Callable[[int], None]
@@ -230,12 +224,19 @@ class _Importer:
                 previous, pending = pending, None
                 if previous:
                     self._report.add(previous.result())
-                given = {name: value for name, value in arguments.items() if value is not None}
-                pending = self._sender.submit(self._memory.call, operation, given)
+                pending = self._sender.submit(self._memory.call, operation, arguments)
                 sent()
         finally:
             if pending:
                 self._report.add(pending.result())
+
+
+def note_calls(text: str, source: str) -> Iterator[Json]:
+    """The inputs of `import_blocks` for a note, given its file's name."""
+    day = layout.day_of(Path(source))
+    blocks = (block._asdict() for block in markdown.blocks(text, day))
+    for batch in batches(blocks, "content"):
+        yield {"source": source, "daily": day and f"memory/{day}.md", "blocks": batch}
 
 
 def batches(items: Iterable[Json], text_field: str) -> Iterator[list[Json]]:

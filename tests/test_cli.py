@@ -165,6 +165,19 @@ def test_a_compressed_export_reads_back(run, scope, tmp_path):
     assert "1 stored" in run(f"import {tmp_path}/all.jsonl.zst --workspace {scope['workspace']}-2").stdout
 
 
+def test_an_export_replaces_only_an_export(run, tmp_path):
+    (tmp_path / "MEMORY.md").write_text("- figs")
+    run(f"export {tmp_path}/MEMORY.md", 1)
+    assert (tmp_path / "MEMORY.md").read_text() == "- figs"
+    for _ in range(2):
+        run(f"export {tmp_path}/all.jsonl")
+
+
+def test_the_wiki_lists_more_than_a_page(run, sql):
+    sql.execute("select anchor.wiki_write('home', 'P' || n, 'text ' || n) from generate_series(1, 201) as n")
+    assert len(run("wiki list").stdout.splitlines()) == 201
+
+
 def test_a_full_disk_under_standard_output_gets_a_message(run, scope):
     command = [sys.executable, "-m", "anchor", "export", "--workspace", scope["workspace"]]
     with Path("/dev/full").open("wb") as full:

@@ -36,14 +36,14 @@ class Context:
         return click.get_current_context().find_root().with_resource(opened)
 
     def call(self, operation: str, **arguments: Any) -> Json:
-        return self.memory.call(operation, {k: v for k, v in arguments.items() if v is not None})
+        return self.memory.call(operation, arguments)
 
     def show(self, result: Json, render: Callable[[Json], Iterable[str]]) -> None:
         """Print the wire form, or the lines of `render`, which must pass stored text through `terminal`."""
         if self.json:
             terminal.write([json.dumps(result, indent=2)])
         elif result.get("queued"):
-            terminal.write(["Queued: memory is out of reach. A later call, or `anchor sync`, delivers it."])
+            terminal.write(["Queued: memory is out of reach; see `anchor status`. A later call delivers it."])
         else:
             terminal.write(render(result))
 

@@ -35,13 +35,20 @@ def fetch_programs(name: str, packages: list[str]) -> Path:
     if not complete.exists():
         from filelock import FileLock
 
-        if not prefix.parent.exists():
-            prefix.parent.mkdir(parents=True, exist_ok=True)
-            prefix.parent.chmod(0o755)
-        with FileLock(prefix.with_name(f"{name}.lock")):
-            if not complete.exists():
-                _download(prefix, packages)
-                complete.touch()
+        try:
+            if not prefix.parent.exists():
+                prefix.parent.mkdir(parents=True, exist_ok=True)
+                prefix.parent.chmod(0o755)
+            with FileLock(prefix.with_name(f"{name}.lock")):
+                if not complete.exists():
+                    _download(prefix, packages)
+                    complete.touch()
+        except OSError as error:
+            raise AnchorError(
+                "configuration",
+                f"Cannot keep {name} in {prefix.parent}: {error.strerror}. "
+                "Set XDG_CACHE_HOME to a folder that you can write, or set ANCHOR_POSTGRES_BIN.",
+            ) from None
     return prefix / "bin"
 
 

@@ -213,7 +213,9 @@ class Cluster:
         return self.log.open("ab")
 
     def _log_tail(self) -> str:
-        return " ".join(self.log.read_text("utf-8", "replace").splitlines()[-3:])
+        """Without the refusals of our own pings, which would crowd out the cause."""
+        lines = self.log.read_text("utf-8", "replace").splitlines()
+        return " ".join([line for line in lines if "the database system is" not in line][-3:])
 
     def _attempts(self, verb: str) -> Iterator[None]:
         deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -82,7 +82,8 @@ def explain_connection(error: psycopg.Error, where: str) -> AnchorError:
         for words, cure in _CONNECTION_CURES.items():
             if re.search(words, cause):
                 return _error("configuration", f"Cannot connect to {where}: {cause}", cure)
-    cure = "Check that the server is running, and the host and port."
+    is_full = "No space left" in causes[0]
+    cure = "Free up its disk." if is_full else "Check that the server is running, and the host and port."
     return _error("unavailable", f"Cannot connect to {where}: {causes[0]}", cure)
 
 

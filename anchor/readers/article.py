@@ -1,13 +1,13 @@
 """A Markdown file as a wiki article: optional front matter, a title, and the text as it was written."""
 
 import re
-import unicodedata
 from typing import Any
 
 import yaml
 
 from anchor.errors import AnchorError
 from anchor.json_data import Json
+from anchor.readers.markdown import normalized
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\s*[\w-]+ *:.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"#[ \t]+(.+)|(.+)\n=+[ \t]*$", re.MULTILINE)
@@ -16,7 +16,7 @@ _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 def read(text: str, name: str) -> Json:
     """The title is the front matter's, else the opening heading, else the file's `name`."""
-    text = _trimmed(unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n"))
+    text = _trimmed(normalized(text))
     fields: Json = {}
     if front := _FRONT_MATTER.match(text):
         fields, text = _fields(front[1]), _trimmed(text[front.end() :])

@@ -23,6 +23,7 @@ _FILE_HEADING = re.compile(
 )
 _UNSEEN = re.compile(r"\x1b\[[0-9;]{0,20}m|[\0\x1a\ufeff]")  # terminal colours, padding, file marks
 _TYPED_BULLET = re.compile(r"(?m)^( *)[•◦▪‣][ \t]+")
+_BEYOND_ASCII = re.compile(r".?[^\0-\x7f]{1,500}")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FRONT_MATTER = re.compile(r"\s*[\w-]+:")
 _LISTS = ("bullet_list_open", "ordered_list_open")
@@ -67,10 +68,16 @@ def blocks(text: str, day: str | None = None) -> Iterator[Block]:
             yield from (Block(title or None, part) for part in parts(content) if not part.isspace())
 
 
+def normalized(text: str) -> str:
+    """Unix line ends and composed accents, in short runs: the time is quadratic in a pile of accents."""
+    text = _BEYOND_ASCII.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _tidied(text: str) -> str:
     """What editors and the clipboard change unseen must not make a second memory of a known one."""
-    text = _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\u00a0", " ")
-    return _TYPED_BULLET.sub(r"\1- ", "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)))
+    text = _UNSEEN.sub("", normalized(text)).replace("\u00a0", " ")
+    return _TYPED_BULLET.sub(r"\1- ", "\n".join(line.rstrip() for line in text.split("\n")))
 
 
 def _tree(text: str) -> list[_Node]:

@@ -1,6 +1,7 @@
 """A sentence-embedding model in ONNX form, run on one core of this machine."""
 
 import atexit
+import errno
 import os
 import threading
 from collections.abc import Sequence
@@ -83,6 +84,9 @@ class LocalEmbedder(Embedder):
                 hf_hub_download(self.name, WEIGHTS[1], local_dir=self._folder)
             hf_hub_download(self.name, TOKENIZER, local_dir=self._folder)  # Last, so it marks a whole model.
         except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) in (errno.EACCES, errno.EROFS, errno.ENOSPC):
+                message = f"Cannot keep {self.name}: {error}. Set XDG_CACHE_HOME to a writable folder."
+                raise AnchorError("unavailable", message) from None
             raise AnchorError(
                 "unavailable",
                 f"Could not download {self.name} from Hugging Face ({type(error).__name__}). Check the name "

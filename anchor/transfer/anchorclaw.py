@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from psycopg import sql
@@ -12,11 +11,10 @@ from psycopg.rows import dict_row
 from anchor.database import open_database
 from anchor.database.pool import Connection
 from anchor.errors import AnchorError
-from anchor.importing import Report, batches
+from anchor.importing import Report, note_calls
 from anchor.json_data import Json
 from anchor.masking import mask
 from anchor.operations.base import MAX_CONTENT
-from anchor.readers import layout, markdown
 from anchor.readers.splitting import parts
 from anchor.transfer import archive
 
@@ -59,7 +57,8 @@ def import_anchorclaw(memory: "Memory", url: str, report: Report, workspace: str
         source = _read(connection, database.describe(), memory, workspace)
     memory.database  # noqa: B018 (a remote memory is refused before anything is written)
     for note in source.notes:
-        _import_note(memory, note, report)
+        for arguments in note_calls(note["content"], note["path"]):
+            report.add(memory.live().call("import_blocks", arguments))
 
     live = {item["content"] for item in source.items if not _is_deleted(item)}
     # AnchorClaw stores a text twice, so a deletion may have removed only the double.
@@ -109,14 +108,6 @@ def _choose(workspaces: list[Json], memory: "Memory", wanted: str | None) -> str
             "not_found", f"Choose AnchorClaw's workspace with --from, by its folder or its id:{listed}"
         )
     return str(found[0]["id"])
-
-
-def _import_note(memory: "Memory", note: Json, report: Report) -> None:
-    day = layout.day_of(Path(note["path"]))
-    blocks = (block._asdict() for block in markdown.blocks(note["content"], day))
-    for batch in batches(blocks, "content"):
-        arguments = {"source": note["path"], "daily": day and f"memory/{day}.md", "blocks": batch}
-        report.add(memory.live().call("import_blocks", arguments))
 
 
 def _is_deleted(item: Json) -> bool:

@@ -54,6 +54,8 @@ def export_lines(memory: "Memory", file: IO[bytes]) -> int:
 
 
 def export_file(memory: "Memory", path: Path) -> int:
+    if path.is_file() and path.stat().st_size and not is_export(path):
+        raise AnchorError("conflict", f"{path} exists and is not an export. Name another file.")
     with (
         private_file(path) as file,
         zstd.open(file, "wb") if is_compressed(path) else nullcontext(file) as output,
@@ -115,7 +117,9 @@ def _rows(file: BinaryIO, path: Path) -> Iterator[Json]:
     header = next(lines, {})
     if header.get("format") != FORMAT:
         refuse(1, "this is not an export")
-    if header.get("version") != VERSION or header.get("revision") not in range(1, REVISION + 1):
+    if not (isinstance(header.get("version"), int) and isinstance(header.get("revision"), int)):
+        refuse(1, "the header is damaged")
+    if header["version"] != VERSION or header.get("revision") not in range(1, REVISION + 1):
         raise AnchorError("schema_version", f"{path} is from a newer Anchor. Upgrade anchor-memory.")
     number = 0
     for number, line in enumerate(lines):

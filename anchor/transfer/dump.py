@@ -46,7 +46,7 @@ def _run(database: Database, program: str, options: list[str], output: IO[bytes]
     command = [*arguments, "--no-password", "--schema=anchor", *options]
     done = subprocess.run(command, env=environment, stdout=output, stderr=subprocess.PIPE, errors="replace")
     if done.returncode:
-        cause = done.stderr.strip().partition("\n")[0]
+        cause = done.stderr.strip().partition("\n")[0].removeprefix(f"{program}: error: ")
         cure = " Have an administrator create the extension vector, in the schema that the message names."
         raise AnchorError(
             "configuration", f"{program} failed: {cause}." + (cure if "halfvec" in cause else "")

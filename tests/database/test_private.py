@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from anchor.database import REVISION, PrivateDatabase, open_database
-from anchor.database.binaries import MAJOR
+from anchor.database.binaries import MAJOR, fetch_postgres
 from anchor.errors import AnchorError
 from tests.support.postgres import TESTED_MAJOR
 
@@ -140,3 +140,11 @@ def test_wrong_programs_or_home_are_named(monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(AnchorError, match="ANCHOR_HOME"):
         PrivateDatabase(tmp_path / "file").fetch_value("select 1")
+
+
+def test_a_cache_that_cannot_be_written_names_its_variable(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)  # root has a cache elsewhere
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with pytest.raises(AnchorError, match="XDG_CACHE_HOME"):
+        fetch_postgres(MAJOR)

@@ -71,3 +71,9 @@ def test_a_broken_configuration_is_named_and_not_quoted(text):
     with pytest.raises(AnchorError, match=r"\.openclaw/") as refusal:
         host_config.read_config()
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_stray_byte_in_the_env_file_spoils_no_other_line(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path))
+    (tmp_path / ".env").write_bytes("# café\r\nDB_HOST=db\r\n".encode("cp1252"))
+    assert host_config.host_variables({}) == {"DB_HOST": "db"}
