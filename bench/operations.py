@@ -45,6 +45,7 @@ def _time_rounds(lab: Lab, call: Call, rounds: int) -> dict[str, list[float]]:
         words = [word for message in said for word in message.text.split() if word.isalpha()]
         _follow_a_memory(timed, " ".join(chance.choices(words, k=12)))
         _follow_a_session(timed, said)
+        _settle_insights(timed, call)
         _administer(timed)
         if time.perf_counter() - began > SECONDS:
             break
@@ -95,9 +96,20 @@ def _follow_a_session(call: Call, said: list[Message]) -> None:
     call("import_blocks", {"source": "MEMORY.md", "blocks": [{"content": f"Box {session} is in the attic."}]})
 
 
+def _settle_insights(call: Call, untimed: Call) -> None:
+    for step in ("insight_accept", "insight_dismiss"):
+        thing = uuid.uuid4().hex
+        for text in (f"The box {thing} is blue", f"The box {thing} is also blue"):
+            untimed("memory_store", {"content": text})
+        if found := untimed("insight_list", {"kind": "duplicate"}):
+            call(step, {"id": found["insights"][0]["id"]})
+
+
 def _administer(call: Call) -> None:
     for name in ("capture_cursors", "file_stamps", "set_retention", "activity_list", "workspace_list"):
         call(name, {})
+    call("mark_restored", {"contents": ["A line that went back into MEMORY.md"]})
+    call("sync", {})
     if key := call("key_create", {"permission": "read"}):
         call("key_list", {})
         call("key_revoke", {"id": key["id"]})
