@@ -15,7 +15,7 @@ def measure(lab: Lab) -> Iterator[Figure]:
     export = str(lab.folder / "export.jsonl")
     for size, workspace in lab.workspaces():
         copy = f"copy-{uuid.uuid4().hex}"
-        steps = {"export": (workspace, "export", export)}
+        steps: dict[str, tuple[str, ...]] = {"export": (workspace, "export", export)}
         if workspace != lab.haystack_of(lab.sizes.huge):  # A copy of that would double the run.
             steps["import of the export"] = (copy, "import", export)
             steps["the same import again"] = (copy, "import", export)

@@ -93,7 +93,14 @@ INTERFACES: dict[str, Callable[[Lab, str], AbstractContextManager[Call]]] = {
 
 
 def run_anchor(lab: Lab, workspace: str, *arguments: str, mode: str = "keyword") -> str:
-    command = [Path(sys.executable).with_name("anchor"), "--user", USER, "--workspace", workspace, *arguments]
+    command = [
+        str(Path(sys.executable).with_name("anchor")),
+        "--user",
+        USER,
+        "--workspace",
+        workspace,
+        *arguments,
+    ]
     return subprocess.check_output(command, env=lab.environment(mode), text=True)
 
 

@@ -168,6 +168,7 @@ create unique index entries_by_key on anchor.entries (workspace_id, canonical_ke
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
+create index entries_by_sender on anchor.entries (workspace_id, sender) where sender is not null;
 create index entries_by_head on anchor.entries (workspace_id, head_id) where head_id is not null;
 -- The order of MEMORY.md.
 create index entries_by_importance on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)
@@ -2619,7 +2620,7 @@ language sql stable as $$
   select v.*
   from anchor._readable as v
   where v.document_id = (address >> 32)::integer and v.position = ((address >> 10) & 4194303)::integer
-    and v.forgotten_at is null and (f.as_of is null or v.at <= f.as_of) and case
+    and v.forgotten_at is null and case
       when v.head_id is null and coalesce(v.expires_at > statement_timestamp(), true) then true
       -- What no longer holds is found on request, in memories alone, and only by those who may change it.
       else (f.history or v.expires_at > f.as_of) and v.type is not null and anchor._audience() in ('owner', v.audience)
@@ -2628,7 +2629,7 @@ language sql stable as $$
     and (f.since is null or v.at >= f.since) and (f.until is null or v.at < f.until)
     and (f.kinds is null or array[v.corpus, v.type] && f.kinds)
     and (f.tag is null or f.tag = any (v.tags))
-    and (f.speaker is null or lower(f.speaker) in (lower(v.speaker), lower(v.sender), v.role))
+    and (f.speaker is null or lower(f.speaker) in (lower(v.speaker), v.role) or f.speaker = v.sender)
     and (f.documents is null or v.document_id = any (f.documents))
     and (f.live_document is null or v.document_id <> f.live_document or v.at < f.live_since)
   limit 1
@@ -2842,12 +2843,10 @@ begin
   v_expected := sizes[v_base];
   v_last := v_base;
   v_term := q.terms[v_base];
-  -- The budget gives way only for a query with no rarer word, only to the words that carry it, and only if
-  -- they can tell a few passages from the rest.
+  -- The budget gives way only for a query with no rarer word, and only to the words that carry it.
   v_needed := case when 0 = all (sizes[:v_base - 1]) then (
     select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
-    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)
-    having q.passages * exp(sum(ln(nullif(sizes[t.n], 0)::float8 / q.passages))) < most * 20) end;
+    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
   if sizes[v_base] > w.probes and (v_needed > v_base) is not true then
     return null;
   end if;
@@ -2998,9 +2997,10 @@ language sql stable as $$
     from unnest(q.terms[first:last], q.bits[first:last], q.weights[first:last]) as t (term, bits, weight),
       lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
   ) as p
-  where (select num_nonnulls(f.since, f.until, f.documents, f.live_document) = 0)
+  where (select num_nonnulls(f.since, f.until, f.documents, f.live_document, f.speaker) = 0)
     or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0))
       and (select anchor._day(coalesce(f.until, 'infinity')))
+    and (p.traits & 32 = 0 or (select lower(f.speaker) is distinct from 'assistant'))
     and (f.documents is null or p.address >> 32 in (select unnest(f.documents)::bigint))
     and (p.address >> 32 is distinct from f.live_document or p.traits >> 15 <= (select anchor._day(f.live_since)))
 $$;
@@ -3410,6 +3410,30 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/40_search/_speaker_documents.sql
+-- The documents in which a speaker or sender appears. Null for a role, and for one who says so much that any
+-- search soon meets their words.
+create or replace function anchor._speaker_documents(speaker text, corpora text[]) returns integer[]
+language plpgsql stable as $$
+declare
+  v_many constant integer := 10000;
+  v_terms text[] := anchor._name_terms(speaker);
+begin
+  return (
+    select case when count(*) < v_many then coalesce(array_agg(distinct said.document_id), '{}') end
+    from (
+      select (unnest(l.addresses) >> 32)::integer
+      from unnest(v_terms) as term, anchor._list(anchor._workspace(), '@' || term, corpora, null, null) as l
+      union all
+      select e.document_id from anchor.entries as e
+      where e.workspace_id = anchor._workspace() and e.sender = _speaker_documents.speaker
+      limit v_many
+    ) as said (document_id)
+    having v_terms <> '{}' and lower(speaker) not in ('user', 'assistant')
+  );
+end
+$$;
+
 -- Frozen from sql/functions/40_search/_weigh_terms.sql
 -- Fills in a query's terms and weights from its words and their stems.
 create or replace function anchor._weigh_terms(
@@ -3591,10 +3615,13 @@ begin
   if corpus in ('memory', 'all') and (include_history or as_of is not null) then
     v_filters.corpora := v_filters.corpora || '{history}';
   end if;
+  if type is not null or tag is not null then
+    v_filters.corpora := array_remove(v_filters.corpora, 'sessions');  -- Messages have neither.
+  end if;
   v_filters.history := include_history;
   v_filters.as_of := as_of;
   v_filters.since := since;
-  v_filters.until := until;
+  v_filters.until := least(until, as_of + interval '1 microsecond');
   v_filters.kinds := case when type is not null then array[type] end;
   v_filters.tag := tag;
   v_filters.speaker := speaker;
@@ -3602,6 +3629,8 @@ begin
     v_filters.documents := array(
       select d.document_id from anchor.documents as d
       where d.workspace_id = anchor._scope() and session in (d.session, d.session_key, d.path));
+  elsif speaker is not null then
+    v_filters.documents := anchor._speaker_documents(speaker, v_filters.corpora);
   end if;
   return query
   select * from anchor._with_graph(array(select anchor._rank(

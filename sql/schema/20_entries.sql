@@ -87,6 +87,7 @@ create unique index entries_by_key on anchor.entries (workspace_id, canonical_ke
   where canonical_key is not null and forgotten_at is null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
+create index entries_by_sender on anchor.entries (workspace_id, sender) where sender is not null;
 create index entries_by_head on anchor.entries (workspace_id, head_id) where head_id is not null;
 -- The order of MEMORY.md.
 create index entries_by_importance on anchor.entries (workspace_id, importance desc, updated_at desc, document_id)

@@ -130,3 +130,25 @@ def test_pruning_keeps_a_needle(memory, sql, needle, query):
 
 def test_an_overlong_query_is_refused(memory):
     assert refusal(memory.search, "word " * 3000).code == "too_large"
+
+
+def test_a_quiet_speaker_a_sender_and_an_early_date_are_found_among_many(memory):
+    def said(number, **fields):
+        return {"id": str(number), "role": "user", "text": "The ferry leaves at noon"} | fields
+
+    early = said(
+        "early", speaker="Ana McDonald", at="2020-01-01T00:00:00Z", text="A ferry, I think, or a bus"
+    )
+    memory.retain("early", [early])
+    memory.as_caller({"sender": "sms:7"}).retain("guest", [said("guest", text="Is a ferry any good for me?")])
+    memory.retain("reply", [said("reply", role="assistant", text="Take a ferry, or walk all the way")])
+    memory.retain("crowd", [said(n, speaker="Ben") for n in range(400)])
+
+    def found(**only):
+        asked = {"query": "ferry noon", "corpus": "sessions"} | only
+        return [hit["messageId"] for hit in memory.call("memory_search", asked)["results"]]
+
+    assert found(speaker="ana mcdonald") == found(asOf="2021-01-01") == ["early"]
+    assert found(speaker="sms:7") == ["guest"]
+    assert found(speaker="Assistant") == ["reply"]
+    assert found(speaker="Ana") == found(type="fact") == []

@@ -26,12 +26,10 @@ begin
   v_expected := sizes[v_base];
   v_last := v_base;
   v_term := q.terms[v_base];
-  -- The budget gives way only for a query with no rarer word, only to the words that carry it, and only if
-  -- they can tell a few passages from the rest.
+  -- The budget gives way only for a query with no rarer word, and only to the words that carry it.
   v_needed := case when 0 = all (sizes[:v_base - 1]) then (
     select max(t.n) from unnest(q.weights, q.in_talk, q.in_notes) with ordinality as t (weight, talk, notes, n)
-    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)
-    having q.passages * exp(sum(ln(nullif(sizes[t.n], 0)::float8 / q.passages))) < most * 20) end;
+    where t.weight >= 0.9 * anchor._idf(t.talk + t.notes, q.passages)) end;
   if sizes[v_base] > w.probes and (v_needed > v_base) is not true then
     return null;
   end if;

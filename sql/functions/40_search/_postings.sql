@@ -9,9 +9,10 @@ language sql stable as $$
     from unnest(q.terms[first:last], q.bits[first:last], q.weights[first:last]) as t (term, bits, weight),
       lateral (select * from anchor._list(q.workspace_id, t.term, corpora, q.audiences, blocks) offset 0) as l
   ) as p
-  where (select num_nonnulls(f.since, f.until, f.documents, f.live_document) = 0)
+  where (select num_nonnulls(f.since, f.until, f.documents, f.live_document, f.speaker) = 0)
     or p.traits >> 15 between (select coalesce(anchor._day(f.since), 0))
       and (select anchor._day(coalesce(f.until, 'infinity')))
+    and (p.traits & 32 = 0 or (select lower(f.speaker) is distinct from 'assistant'))
     and (f.documents is null or p.address >> 32 in (select unnest(f.documents)::bigint))
     and (p.address >> 32 is distinct from f.live_document or p.traits >> 15 <= (select anchor._day(f.live_since)))
 $$;

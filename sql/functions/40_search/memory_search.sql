@@ -34,10 +34,13 @@ begin
   if corpus in ('memory', 'all') and (include_history or as_of is not null) then
     v_filters.corpora := v_filters.corpora || '{history}';
   end if;
+  if type is not null or tag is not null then
+    v_filters.corpora := array_remove(v_filters.corpora, 'sessions');  -- Messages have neither.
+  end if;
   v_filters.history := include_history;
   v_filters.as_of := as_of;
   v_filters.since := since;
-  v_filters.until := until;
+  v_filters.until := least(until, as_of + interval '1 microsecond');
   v_filters.kinds := case when type is not null then array[type] end;
   v_filters.tag := tag;
   v_filters.speaker := speaker;
@@ -45,6 +48,8 @@ begin
     v_filters.documents := array(
       select d.document_id from anchor.documents as d
       where d.workspace_id = anchor._scope() and session in (d.session, d.session_key, d.path));
+  elsif speaker is not null then
+    v_filters.documents := anchor._speaker_documents(speaker, v_filters.corpora);
   end if;
   return query
   select * from anchor._with_graph(array(select anchor._rank(
