@@ -170,7 +170,10 @@ class Guard:
     ) -> Json | None:
         if call.is_spooled:
             late = {"at": call.caller.at or said, "late": True, "queued_with": to.queued_with}
-            place = self.spool.add(to.queue, replace(call, caller=call.caller.model_copy(update=late)))
+            try:
+                place = self.spool.add(to.queue, replace(call, caller=call.caller.model_copy(update=late)))
+            except AnchorError as second:
+                raise AnchorError(second.code, f"{error} Nor could this be queued. {second}") from None
             if call.is_purge:
                 self.spool.purge(to.queue, bool(to.queued_with), Erasing(call, known), place)
             if call.retracts:

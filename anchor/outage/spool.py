@@ -72,11 +72,7 @@ class Spool:
         with self._opened() as connection, connection:
             connection.execute("begin immediate")
             if connection.execute("pragma page_count").fetchone()[0] * _PAGE_BYTES + len(arguments) > room:
-                raise AnchorError(
-                    "unavailable",
-                    "Memory is out of reach and the spool is full, so this was not stored. "
-                    "Run `anchor doctor`, then send it again.",
-                )
+                raise AnchorError("unavailable", "The spool is full. Run `anchor doctor`, then try again.")
             return connection.execute(
                 "insert into writes values (null, ?, ?, null, ?, ?, ?, ?)",
                 (*queue, call.name, call.request_id, call.caller.model_dump_json(), arguments.decode()),
@@ -112,7 +108,7 @@ class Spool:
         """What stands behind the purge's own `place` in the spool was said after it.
         How far a key reaches is not known here, so its purge leaves the writes of other keys alone.
         """
-        if not self.file.exists():
+        if not self.tally(queue.scope):
             return
         with self._opened() as connection, connection:
             connection.execute("begin immediate")
@@ -140,7 +136,8 @@ class Spool:
         ]
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        if not os.access(self.file, os.F_OK):  # Until the first outage, this is all that a call pays.
+        # Until the first outage, this is all that a call pays. A full disk leaves the file with no bytes.
+        if not (os.access(self.file, os.F_OK) and self.file.stat().st_size):
             return []
         with self._opened() as connection:
             return connection.execute(query, values).fetchall()
@@ -167,7 +164,6 @@ class Spool:
 
         private_folder(self.file.parent)
         connection = sqlite3.connect(self.file, timeout=30, isolation_level=None, check_same_thread=False)
-        self.file.chmod(0o600)
         # A rollback journal, since a write-ahead log would keep erased text.
         connection.executescript(
             "pragma secure_delete = on; pragma synchronous = extra; pragma fullfsync = on"
@@ -177,5 +173,6 @@ class Spool:
             connection.close()
             raise AnchorError("configuration", f"A newer Anchor wrote {self.file}. Upgrade anchor-memory.")
         if not found:
+            self.file.chmod(0o600)
             connection.executescript(_SCHEMA)
         return connection

@@ -266,6 +266,18 @@ def test_a_full_spool_refuses_all_but_a_forget(link, linked, monkeypatch):
     assert away.forget("car").queued
 
 
+def test_a_spool_that_cannot_be_written_matters_only_in_an_outage(link, linked, anchor_home):
+    file = anchor_home / "outage/spool.sqlite"
+    file.parent.mkdir(parents=True)
+    file.touch()
+    assert linked().store("I keep bees").created and file.stat().st_size == 0
+    file.unlink()
+    file.symlink_to("missing/folder")
+    link.state = "down"
+    message = refusal(linked().store, "I keep goats").message
+    assert "Cannot connect" in message and "spool.sqlite" in message
+
+
 def test_a_newer_spool_is_left_alone(link, linked, anchor_home):
     link.state = "down"
     linked().store("I keep bees")
