@@ -223,7 +223,8 @@ create table anchor.forgettings (
 );
 comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
 comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
-comment on column anchor.forgettings.gists is 'Hashes of the memory''s sentences and wording, which recognise it after a purge.';
+comment on column anchor.forgettings.memory_id is 'The memory, message or note that it names, if it names just one.';
+comment on column anchor.forgettings.gists is 'Hashes of that entry''s sentences and wording, which recognise it after a purge.';
 comment on column anchor.forgettings.clues is 'Short hashes of its words. A message with fewer than clues_needed of them is not looked at.';
 
 create index forgettings_by_time on anchor.forgettings (workspace_id, at);
@@ -239,13 +240,14 @@ create table anchor.turns (
   at timestamptz not null,
   fingerprint uuid,
   after_position integer not null,
+  wrote boolean not null,
   path text collate "C" not null,
   audience text not null,
   primary key (workspace_id, entry_id, at)
 );
 comment on table anchor.turns is 'The moments of a session at which an entry was stored or forgotten. The turn itself is captured later.';
-
 comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
+comment on column anchor.turns.wrote is 'Whether the text was new then.';
 
 create index turns_by_session on anchor.turns (workspace_id, path, at);
 
@@ -1325,7 +1327,8 @@ begin
   if exists (
     select from anchor.forgettings as f
     where f.workspace_id = anchor._workspace() and f.at > v_said and f.audience in ('owner', anchor._audience())
-      and (f.everything or f.sender = anchor._caller() ->> 'sender' or exists (
+      and (f.everything or f.sender = anchor._caller() ->> 'sender'
+        or f.path = anchor._session_path(anchor._caller() ->> 'agent', anchor._caller() ->> 'session') or exists (
         select from anchor.entries as e
         where e.workspace_id = f.workspace_id and e.fingerprint = anchor._fingerprint(_check_late.content) and e.forgetting = f.id
       ))
@@ -1831,7 +1834,7 @@ begin
   if exists (
     select from anchor.forgettings as f where f.workspace_id = v_workspace and f.at > v_earliest - interval '1 hour'
   ) then
-    perform anchor._withdraw_arrivals(document, v_earliest);
+    perform anchor._withdraw_arrivals(v_ids);
   end if;
   return v_ids;
 end
@@ -1994,8 +1997,8 @@ $$;
 -- Notes that the caller's current turn stored or forgot an entry.
 create or replace function anchor._link_turn(entry_id uuid, fingerprint uuid default null) returns void
 language sql volatile as $$
-  insert into anchor.turns (entry_id, fingerprint, at, after_position, path, audience)
-  select _link_turn.entry_id, _link_turn.fingerprint,
+  insert into anchor.turns (entry_id, fingerprint, wrote, at, after_position, path, audience)
+  select _link_turn.entry_id, _link_turn.fingerprint, (anchor._entry(_link_turn.entry_id)).updated_at = now(),
     coalesce((anchor._caller() ->> 'at')::timestamptz, now()), coalesce(d.entry_count, 0),
     turn.path, anchor._audience()
   from anchor._session_path(anchor._caller() ->> 'agent', anchor._caller() ->> 'session') as turn (path)
@@ -4461,11 +4464,13 @@ end
 $$;
 
 -- Frozen from sql/functions/55_revisions/_chain.sql
-create or replace function anchor._chain(head anchor.entries) returns setof anchor.entries
+-- An entry and its earlier versions.
+create or replace function anchor._chain(head anchor.entries, with_forgotten boolean default false) returns setof anchor.entries
 language sql stable as $$
   select e.* from anchor.entries as e where e.workspace_id = head.workspace_id and e.id = head.id
   union all
-  select e.* from anchor.entries as e where e.workspace_id = head.workspace_id and e.head_id = head.id and e.forgotten_at is null
+  select e.* from anchor.entries as e
+  where e.workspace_id = head.workspace_id and e.head_id = head.id and (with_forgotten or e.forgotten_at is null)
 $$;
 
 -- Frozen from sql/functions/55_revisions/_changeable_fact.sql
@@ -4476,7 +4481,7 @@ language sql stable as $$
   from anchor._plain_english(regexp_replace(
       -- Under another heading, "Lives in Ghent" may be about anyone.
       case when content ~* '^(lives|drives|works) ' and coalesce(title ~* '\m(me|user|owner)$', true) then 'User ' else '' end
-        || rtrim(content, E'.! \n'),
+        || regexp_replace(rtrim(content, E'.! \n'), '^now,? ', '', 'i'),
       '^(?:the )?(?:user|owner) ((?:now )?)(?:has )?(live|drive|work|moved)s?\M', 'I \1\2', 'i'
     )) as plain,
     anchor._rules() as r, regexp_match(plain collate "C", r.pattern, 'i') as m
@@ -4531,7 +4536,7 @@ begin
         where e.workspace_id = fresh.workspace_id and e.document_id = place.document_id and e.position = place.position
           and e.audience = fresh.audience and (e.from_owner and fresh.from_owner or e.sender = fresh.sender)
           and e.confirmed_at <= fresh.at and e.expires_at is null and not e.pinned and (e.derived_from is null or e.title is null)
-          and length(e.content) <= 100 and e.content collate "C" ~* '^(i|we|the|user|owner|lives|drives|works)\M'
+          and length(e.content) <= 100 and e.content collate "C" ~* '^(i|we|now|the|user|owner|lives|drives|works)\M'
         offset 0
       ) as e, anchor._changeable_fact(e.content, e.title) as f
       where f.key = v_fact.key and not f.terms && v_fact.terms
@@ -4951,6 +4956,18 @@ language sql immutable parallel safe as $$
   )
 $$;
 
+-- Frozen from sql/functions/60_capture/_machine_message.sql
+-- The origin of a message that OpenClaw wrote to start a turn of its own, or of a reply that it shows to nobody.
+create or replace function anchor._machine_message(role text, content text) returns text
+language sql immutable parallel safe as $$
+  select case
+    when role = 'assistant' then
+      case when length(content) < 30 and content collate "C" ~ '^\W*(HEARTBEAT_OK|NO_REPLY|ANNOUNCE_SKIP|REPLY_SKIP)\W*$' then 'silent' end
+    when content ^@ any ('{[OpenClaw heartbeat poll],Read HEARTBEAT.md if it exists,Follow the heartbeat monitor scratch}') then 'heartbeat'
+    when content ^@ any ('{[OpenClaw cron wake],[cron:}') then 'cron'
+  end
+$$;
+
 -- Frozen from sql/functions/60_capture/_machine_turn.sql
 -- Why a whole batch is not a conversation with a person, or null.
 create or replace function anchor._machine_turn(session_key text, trigger text) returns text
@@ -5152,7 +5169,8 @@ begin
   perform anchor._within('the number of messages', jsonb_array_length(messages), 5000);
 
   with sorted as materialized (
-    select m.id, m.role, m.speaker, m.at, m.origin,
+    select m.id, m.role, m.speaker, m.at, m.origin, count(*) filter (where m.role = 'user') over (rows unbounded preceding) as turn,
+      row_number() over (rows unbounded preceding) as n,
       case when v_relays then coalesce(m.caller, v_caller) else v_caller end as caller,
       case when anchor._within('the length of a message', length(m.text), 200000) then anchor._clean_message(m.text) end as content
     from jsonb_to_recordset(messages) as m (id text, role text, text text, speaker text, at timestamptz, origin text, caller jsonb)
@@ -5165,15 +5183,19 @@ begin
       when coalesce(v_machine, s.origin) is not null then coalesce(v_machine, s.origin)
       when s.role not in ('user', 'assistant') then 'role'
       when coalesce(s.content, '') = '' then 'empty'
+      when s.machine is not null then s.machine
       when anchor._audience_of(s.caller) = 'nobody' then 'unknown sender'
     end as reason
-    from sorted as s
+    from (
+      select s.*, coalesce(max(machine) filter (where s.role = 'user') over (partition by s.turn), machine) as machine
+      from sorted as s, anchor._machine_message(s.role, s.content) as machine
+    ) as s
   )
   select array_agg((
       anchor._message_uuid(j.id, v_half), coalesce(j.at, v_now), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
       j.caller ->> 'sender', coalesce(j.speaker, case when j.role = 'user' then j.caller ->> 'name' end),
       j.role, j.id, null, null, j.content
-    )::anchor._arrival) filter (where j.reason is null),
+    )::anchor._arrival order by j.n) filter (where j.reason is null),
     array_agg(j.reason) filter (where j.reason is not null)
   into v_arrivals, v_reasons
   from judged as j;
@@ -5282,7 +5304,7 @@ $$;
 -- Frozen from sql/functions/65_extraction/_accept_all.sql
 -- Applies proposals in order and counts the rejected. It holds the workspace alone: a statement then meets neither a
 -- store under the same key nor a forgetting. Returns how many changed something.
-create or replace function anchor._accept_all(proposals anchor._proposal[], extractor text) returns integer
+create or replace function anchor._accept_all(proposals anchor._proposal[], extractor text, alone boolean default true) returns integer
 language plpgsql volatile as $$
 declare
   v_outcomes text[];
@@ -5291,7 +5313,7 @@ begin
   if proposals = '{}' then
     return 0;
   end if;
-  perform anchor._lock_workspace(true);
+  perform anchor._lock_workspace(alone);
   for i in 1..cardinality(proposals) loop
     v_outcomes[i] := anchor._accept(proposals[i], extractor);
   end loop;
@@ -5479,7 +5501,7 @@ language sql stable as $$
     when p.content = p.quote then null
     -- A rewording must keep to the quote, and bring in no name or number.
     when not anchor._terms(p.content) && anchor._terms(p.quote)
-      or not anchor._names(regexp_replace(p.content, '^\W*\w+', '')) <@ anchor._terms(concat_ws(' ', message.content, message.speaker, 'user'))
+      or not anchor._names(p.content) <@ anchor._terms(concat_ws(' ', message.content, message.speaker, 'user'))
       then 'not borne out by the quote'
   end
 $$;
@@ -5599,8 +5621,14 @@ begin
         and (v.extractor <> 'rules' or (anchor._entry(v.message)).content is null))
   );
   delete from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (v_untouched);
-  delete from anchor.evidence as v
-  where v.workspace_id = v_workspace and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id);
+  with orphans as (
+    delete from anchor.evidence as v
+    where v.workspace_id = v_workspace and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id)
+    returning v.memory_id
+  )
+  select v_stale || array_agg(o.memory_id) into v_stale from orphans as o;
+  -- With the evidence gone, a purge of the message would not find these rows.
+  perform anchor._redact_audit(array(select gone.id from unnest(v_stale) as gone (id) where (anchor._entry(gone.id)).id is null));
   return cardinality(v_untouched);
 end
 $$;
@@ -5856,31 +5884,58 @@ comment on function anchor.rebuild is
 what no message says any more is removed. Explicit memories, edits, pins, ids and forgettings stay, as do a model''s
 memories, which are not bought twice.';
 
+-- Frozen from sql/functions/70_forgetting/_around.sql
+-- Where some terms stand in a sentence: what comes before the first, and the last word with those on either side of it.
+create or replace function anchor._around(
+  sentence text, terms text[], language regdictionary, out opening text, out before text, out word text, out next text
+)
+language sql stable as $$
+  select array_to_string(chunks[:place.first - 1], ' '), array_to_string(chunks[:place.last - 1], ' '), chunks[place.last], chunks[place.last + 1]
+  from anchor._chunks(translate(sentence, '’', '''')) as chunks, lateral (
+    select min(c.n)::integer as first, max(c.n)::integer as last
+    from unnest(chunks) with ordinality as c (chunk, n), unnest(anchor._words(c.chunk)) as word
+    where anchor._stem(word, language) = any (terms)
+  ) as place
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_asks_to_forget.sql
+create or replace function anchor._asks_to_forget(sentence text) returns boolean
+language sql stable parallel safe as $$
+  select sentence collate "default" ~* anchor._request_words()
+    and sentence !~* '(n.t|not|never|before i) forget|vergiss nicht|n.oublie|no olvid'
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_claims.sql
--- The sentences of the nth of some texts as sets of search terms, without the words that only frame a fact.
-create or replace function anchor._claims(texts text[])
-returns table (n integer, sentence text, terms text[], gist uuid)
+-- The statements of the nth of some texts as search terms, without the words that only frame a fact. Each is stemmed in
+-- its text's language, or once for each of the given ones. sequence has the terms in order; terms and gist do not.
+create or replace function anchor._claims(texts text[], languages regdictionary[] default null)
+returns table (n integer, sentence text, language regdictionary, sequence text[], terms text[], gist uuid)
 language sql stable as $$
   with batch as materialized (
-    select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(t.language) as languages,
+    select array_agg(t.n::integer) as owners, array_agg(s.sentence) as sentences, array_agg(stemmer) as stemmers, array_agg(s.plain) as plain
+    from (
+      select u.text, u.n, coalesce(languages, array[anchor._language(left(u.text, 2000))]) as stemmers
+      from unnest(texts) with ordinality as u (text, n) offset 0
+    ) as t, lateral (
       -- The capital that opens a sentence marks no name.
-      array_agg(case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end) as plain
-    from (select u.text, u.n, anchor._language(u.text) as language from unnest(texts) with ordinality as u (text, n) offset 0) as t,
-      regexp_split_to_table(t.text collate "C", '[.!?;](\s+|$)|[\n。！？]') as s (sentence),
-      regexp_replace(s.sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare
+      select sentence, case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end
+      from regexp_split_to_table(t.text collate "C", '[.!;](\s+|$)|(?<=\?)\s+|[\n。！？]|,? but |(, and| while| whereas) (?=(I|my|we) )') as whole,
+        -- Comparing two takes the product of their lengths.
+        generate_series(1, greatest(length(whole) - 200, 1), 800) as start, substr(whole, start, 1000) as sentence,
+        regexp_replace(sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare
+    ) as s (sentence, plain), unnest(t.stemmers) as stemmer
   ),
   analysed as materialized (
-    select s.n::bigint as place, array(
-      select distinct term collate "C" from string_to_table(s.terms, ' ') as term
+    select s.n::bigint as place, sequence, anchor._term_set(sequence) as terms
+    from batch as b, anchor._term_sequences(b.plain, b.stemmers) as s, lateral (
+      select array_agg(term) from string_to_table(s.terms, ' ') as term
       where term <> all ('{user,owner,pleas,rememb,forget,forgot,forgotten,note,delet,eras,remov,ok,okay}')
-      order by 1
-    ) as terms
-    from batch as b, anchor._term_sequences(b.plain, b.languages) as s
+    ) as kept (sequence)
   )
-  select s.n, s.sentence, a.terms, anchor._digest(array_to_string(a.terms, ' '))
-  from (select s.* from batch as b, unnest(b.owners, b.sentences) with ordinality as s (n, sentence, place)) as s
+  select s.n, s.sentence, s.language, a.sequence, a.terms, anchor._digest(a.terms::text)
+  from (select s.* from batch as b, unnest(b.owners, b.sentences, b.stemmers) with ordinality as s (n, sentence, language, place)) as s
   full join analysed as a using (place)  -- never planned as a nested loop
-  where coalesce(cardinality(a.terms), 0) > 0
+  where coalesce(cardinality(a.sequence), 0) > 0
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_clue.sql
@@ -5890,29 +5945,65 @@ language sql immutable parallel safe as $$
   select hashtext(term collate "C") & 65535
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_copies.sql
+-- The memories and earlier versions that say what a forgotten entry says and nothing else, but for case, punctuation and
+-- "I" or "the user". Under two headings, or two keys unless they are about the writer, the same words may be two facts.
+create or replace function anchor._copies(act anchor.forgettings) returns setof uuid
+language sql stable as $$
+  select e.id
+  from anchor._entry(act.memory_id) as m, anchor._statements(m.id) as statements, anchor._claims(statements) as c,
+    anchor._entries_with_terms(c.terms, cardinality(c.terms), '{memory,history}') as place,
+    lateral (
+      select e.* from anchor.entries as e
+      where e.workspace_id = m.workspace_id and e.document_id = place.document_id and e.position = place.position
+      offset 0
+    ) as e
+  where e.type is not null and e.audience = m.audience and e.at <= act.at and e.id not in (m.id, coalesce(m.head_id, m.id))
+    and (e.from_owner and m.from_owner or e.sender = m.sender) and (e.title is null or m.title is null)
+    and case
+      when c.n = 1 and octet_length(e.content) < 2 * octet_length(m.content) and anchor._wording(e.content) = anchor._wording(m.content)
+        or e.gist = anchor._digest(anchor._gist(c.sentence)) and anchor._is_negative(e.content) = anchor._is_negative(c.sentence)
+      then m.canonical_key is null or coalesce(e.canonical_key, (anchor._entry(e.head_id)).canonical_key) is null
+        or e.content ~* '^\W*(i|my|(the )?(user|owner))\M'
+    end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_denies.sql
+-- Whether the words that open an English statement about oneself deny it: "I don't". Null for any other opening.
+create or replace function anchor._denies(opening text) returns boolean
+language sql immutable parallel safe as $$
+  select case
+    when opening ~* '\m(i|we|user|owner)(.m|.ve)?( (am|are|is|do|does|have|has|can|ca|really|also|an?|not|never|dont|cannot)(n.t)?)*$'
+    then anchor._is_negative(substring(opening from '(?:\S+ ){0,2}\S+$'))
+  end
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_dependants.sql
--- What cannot outlive some entries: the memories whose text came from them, and earlier versions. A message that goes
--- only because a memory is forgotten leaves its other facts standing, and so does one whose words another repeats.
+-- What cannot outlive some entries: earlier versions, and the memories whose text came from them alone. A message that goes
+-- only because it repeats a forgotten fact leaves its other facts standing: those that share no word with it, or that
+-- the extractor told apart from it.
 create or replace function anchor._dependants(act anchor.forgettings, ids uuid[]) returns uuid[]
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
+  v_terms text[] := anchor._forgotten_terms(act);
   v_derived uuid[] := array(
     select e.id
-    from anchor.evidence as v, lateral (
-      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
-      union all
-      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
-    ) as e
+    from anchor.evidence as v, anchor._entry(v.memory_id) as head, anchor._chain(head, true) as e
     where v.workspace_id = act.workspace_id and v.message = any (ids) and e.derived_from is not null and e.fingerprint = v.fingerprint
-      -- Clues and gists recognise what is imported after the forgetting.
-      and (act.memory_id is null or act.clues && array(select anchor._clue(unnest(v.terms)))
-        or act.gists && array(select c.gist from anchor._claims(array[e.content]) as c))
-      and not exists (
-        select from anchor.evidence as other
-        where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint
-          and other.message <> all (ids)
-          and (select m.forgotten_at is null from anchor.entries as m where m.workspace_id = v.workspace_id and m.id = other.message)
-      )
+      and case
+        when act.memory_id is null or act.memory_id = v.message then not exists (
+          select from anchor.evidence as other
+          where other.workspace_id = v.workspace_id and other.memory_id = v.memory_id and other.fingerprint = v.fingerprint
+            and other.message not in (select unnest(ids)) and (anchor._entry(other.message)).forgotten_at is null
+        )
+        when v_terms = '{}' then
+          act.clues && array(select anchor._clue(unnest(v.terms))) or act.gists && array(select c.gist from anchor._claims(array[e.content]) as c)
+        else (v_terms && v.terms or v_terms <@ anchor._terms(e.content)) and not exists (
+          select from anchor.evidence as own
+          where own.workspace_id = v.workspace_id and own.message = v.message and own.memory_id = act.memory_id and own.slot <> v.slot
+            and own.start <> v.start
+        )
+      end
   );
 begin
   return v_derived || array(
@@ -5921,94 +6012,60 @@ begin
 end
 $$;
 
--- Frozen from sql/functions/70_forgetting/_doubles.sql
--- The memories that say what a forgotten one says: those derived from its traces that share a word with it, and copies
--- but for case and punctuation. Under two keys or two headings, the same words may be two facts.
-create or replace function anchor._doubles(act anchor.forgettings, traces uuid[]) returns setof uuid
-language sql stable as $$
-  with claims as materialized (
-    select c.terms from anchor._memory_claims(act.memory_id) as c
-  )
-  select e.id
-  from unnest(traces) as trace (id),
-    lateral (select v.* from anchor.evidence as v where v.workspace_id = act.workspace_id and v.message = trace.id offset 0) as v,
-    lateral (
-      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.id = v.memory_id
-      union all
-      select e.* from anchor.entries as e where e.workspace_id = v.workspace_id and e.head_id = v.memory_id
-    ) as e
-  where e.derived_from is not null and e.fingerprint = v.fingerprint
-    and exists (select from claims as c where c.terms && v.terms)
-  union
-  select e.id
-  from anchor.entries as m,
-    lateral (select c.terms from claims as c where c.terms <@ anchor._terms(m.content) limit 1) as c,
-    anchor._entries_with_terms(c.terms, cardinality(c.terms), '{memory}') as place,
-    lateral (
-      select e.* from anchor.entries as e
-      where e.workspace_id = m.workspace_id and e.document_id = place.document_id and e.position = place.position
-      offset 0
-    ) as e
-  where m.workspace_id = act.workspace_id and m.id = act.memory_id and e.audience = m.audience and e.at <= act.at
-    and (e.from_owner and m.from_owner or e.sender = m.sender)
-    and lower(btrim(e.content, E'*.! \n')) = lower(btrim(m.content, E'*.! \n'))
-    and (e.canonical_key is null or m.canonical_key is null) and (e.title is null or m.title is null)
+-- Frozen from sql/functions/70_forgetting/_derive_others.sql
+-- Extraction never reads a forgotten message. So one that is about to go for repeating a fact gives up its other facts now.
+create or replace function anchor._derive_others(messages uuid[], forgotten_terms text[]) returns void
+language plpgsql volatile as $$
+declare
+  v_proposals anchor._proposal[] := array(
+    select p from unnest(anchor._extract(messages)) as p
+    where not (forgotten_terms && anchor._terms(p.value) or forgotten_terms <@ anchor._terms(p.content))
+  );
+begin
+  -- A capture shares the workspace, and two that asked for it alone would deadlock. Both need this lock to withdraw anyway.
+  perform pg_advisory_xact_lock(anchor._index_lock(anchor._scope())) where v_proposals <> '{}';
+  perform anchor._accept_all(v_proposals, 'rules', alone => false);
+end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_echoes.sql
--- Of the candidates, those that repeat a forgotten memory, with the replies that take it up. Only what was said
--- before the forgetting counts, and the request to forget itself: a fact may be stated anew.
-create or replace function anchor._echoes(forgettings uuid[], candidates uuid[])
-returns table (forgetting uuid, entry_id uuid)
+-- Of the candidates, those that repeat something forgotten, with the replies that take it up and the terms that they
+-- repeat. A person may state a fact anew. So of what follows the forgetting, only the request itself counts, and what
+-- the assistant repeats unprompted from the talk that it still has before it.
+create or replace function anchor._echoes(acts anchor.forgettings[], candidates uuid[])
+returns table (forgetting uuid, entry_id uuid, terms text[])
 language sql stable as $$
-  with acts as materialized (
-    select f.*, m.audience as memory_audience, m.shared,
-      case when m.derived_from is not null and strpos(m.audience, 'group:') > 0 then m.sender end as member
-    from unnest(forgettings) as wanted (id),
-      lateral (select f.* from anchor.forgettings as f where f.workspace_id = anchor._scope() and f.id = wanted.id offset 0) as f,
-      lateral (select m.* from anchor.entries as m where m.workspace_id = f.workspace_id and m.id = f.memory_id offset 0) as m
-  ),
-  claims as materialized (
-    select a.id as act, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
-  ),
-  batch as materialized (
-    select array_agg(e.id) as ids, array_agg(e.content) as texts
-    from unnest(candidates) as wanted (id),
-      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e
-  ),
-  said as materialized (
-    select b.ids[c.n] as id, c.sentence, c.terms, c.gist from batch as b, anchor._claims(b.texts) as c
-  ),
-  matches as materialized (
-    select c.act, s.id, s.sentence, c.terms, anchor._is_of_another(c.sentence, c.terms, s.sentence, s.terms) as is_of_another
-    from (select c.*, unnest(c.terms) as term from claims as c) as c
-    full join (select s.*, unnest(s.terms) as term from said as s) as s using (term)  -- never planned as a nested loop
-    where num_nulls(c.act, s.id) = 0
-    group by c.act, c.sentence, c.terms, s.id, s.sentence, s.terms
-    having count(distinct term) >= least(cardinality(c.terms), 2)
-      and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
-    union
-    select a.id, s.id, s.sentence, s.terms, false from acts as a join said as s on s.gist = any (a.gists)
-  ),
-  echoes as materialized (
-    select distinct a.id as act, s.id, m.terms
-    from matches as m
-    join acts as a on a.id = m.act,
-      lateral (select e.* from anchor.entries as e where e.workspace_id = a.workspace_id and e.id = m.id offset 0) as s
+  with echoes as materialized (
+    select distinct a.id as act, s.id, x.claim_terms as terms
+    from anchor._matches(acts, array(select anchor._entry(unnest(candidates)))) as x
+    join unnest(acts) as a on a.id = x.act, anchor._entry(a.memory_id) as m, anchor._entry(x.entry_id) as s
     where a.audience in ('owner', s.audience)
-      and (s.audience = a.memory_audience
-        or s.role = 'assistant' and (a.shared or s.audience = 'owner')
-        or s.from_owner and a.memory_audience = 'owner')
+      and (s.audience = m.audience or s.role = 'assistant' and (m.shared or s.audience = 'owner') or s.from_owner and m.audience = 'owner')
       -- In a group, each member's "I" is another person.
-      and (s.role = 'user' and (m.is_of_another or s.sender <> a.member and m.sentence ~* '^\W*(i|my)\M')) is not true
-      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and (
-        m.sentence collate "default" ~* anchor._request_words() and m.sentence !~* '(n.t|not|never|before i) forget|vergiss nicht|n.oublie|no olvid'
-        or s.role is distinct from 'user' and m.sentence ~* '\m(forgot|delet|eras|remov)'
-      ))
+      and (s.role = 'user' and strpos(m.audience, 'group:') > 0 and s.sender <> m.sender and x.sentence ~* '^\W*(i|my)\M') is not true
+      and not anchor._is_of_another(x.claim, x.claim_terms, x.sentence, x.sentence_terms, s.role, anchor._terms(concat_ws(' ',
+        case when s.from_owner then current_setting('anchor.user_name', true) end, s.speaker, (
+          select substring(e.content from '[[:upper:]]\w+(?: [[:upper:]]\w+)*(?=\W*$)') from anchor.entries as e
+          where e.workspace_id = s.workspace_id and e.canonical_key = 'name' and e.audience = s.audience and e.forgotten_at is null
+        )
+      )))
+      and case
+        when s.at <= a.at then true
+        when s.role = 'assistant' then s.at < a.at + interval '1 hour' and not exists (
+          select from anchor.entries as e
+          where e.workspace_id = s.workspace_id and e.document_id = s.document_id and e.position between s.position - 50 and s.position
+            and e.role = 'user' and e.at > a.at and e.forgotten_at is null
+            and not anchor._asks_to_forget(e.content) and anchor._terms(e.content) @> x.claim_terms
+        )
+        else s.at < a.at + interval '10 minutes'
+          and (anchor._asks_to_forget(x.sentence) or s.role is null and x.sentence ~* '\m(forgot|delet|eras|remov)')
+      end
   )
-  select e.act, e.id from echoes as e
+  select e.act, e.id, e.terms from echoes as e
   union
-  select e.act, reply from echoes as e, anchor._echoing_replies(e.id, e.terms) as reply
+  select e.act, reply, e.terms
+  from (select e.act, e.id, array_agg(distinct term) as terms from echoes as e, unnest(e.terms) as term group by e.act, e.id) as e,
+    anchor._echoing_replies(e.id, e.terms) as reply
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_echoing_replies.sql
@@ -6038,19 +6095,21 @@ begin
       and act.audience in ('owner', e.audience)
     returning e.id, e.head_id, e.fingerprint
   )
-  select coalesce(array_agg(c.id), '{}'), array_agg(c.head_id), array_agg(c.fingerprint) into v_changed, v_heads, v_texts
+  select coalesce(array_agg(c.id), '{}'), array_remove(array_agg(c.head_id), null), array_agg(c.fingerprint)
+  into v_changed, v_heads, v_texts
   from changed as c;
 
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
-  perform set_config('anchor.erasing', 'on', true);
-  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
-    a.entry_id = any (v_changed)
-    or a.entry_id = any (v_heads) and array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts
-    -- A rebuild may have removed the memory itself.
-    or (a.before ->> 'derived_from')::uuid = any (v_changed) or (a.after ->> 'derived_from')::uuid = any (v_changed)
-  );
+  -- A soft forgetting kept a clue to every word.
+  update anchor.forgettings as f set clues = '{}' where f.workspace_id = act.workspace_id and not f.purged and f.memory_id = any (v_changed);
+  perform anchor._redact_audit(v_changed || array(
+    -- Derived, and then deleted by hand.
+    select v.memory_id from anchor.evidence as v
+    where v.workspace_id = act.workspace_id and v.message = any (v_changed) and (anchor._entry(v.memory_id)).id is null
+  ));
+  -- An earlier version was audited under the id that it had then.
+  perform anchor._redact_audit(array(select e.id from unnest(v_heads) as head (id), anchor._chain(anchor._entry(head.id), true) as e), v_texts);
   return v_changed;
 end
 $$;
@@ -6079,7 +6138,7 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_forget_targets.sql
-create or replace function anchor._forget_targets(lookup text, session text, sender text) returns uuid[]
+create or replace function anchor._forget_targets(lookup text, sessions text[], sender text) returns uuid[]
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   v_ids uuid[];
@@ -6089,10 +6148,7 @@ begin
     return array(
       select r.id from anchor._readable as r
       where anchor._audience() in ('owner', r.audience)
-        and (_forget_targets.session is null or r.document_id = any (array(
-          select d.document_id from anchor.documents as d
-          where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
-        )))
+        and (sessions = '{}' or r.document_id = any (array(select anchor._document_at(unnest(sessions)))))
         and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
         -- One that waited in a spool spares what other machines have stored since.
         and ((select not anchor._caller() ? 'late') or r.at <= (select anchor._now()))
@@ -6112,79 +6168,80 @@ begin
 end
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_forgotten_terms.sql
+-- The terms of what an act forgets. None once it is purged.
+create or replace function anchor._forgotten_terms(act anchor.forgettings) returns text[]
+language sql stable as $$
+  select array(select distinct unnest(c.terms) from anchor._claims(anchor._statements(act.memory_id)) as c)
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_is_of_another.sql
 -- Whether a sentence says of someone or something else what a claim says: "My sister lives in Ghent" for "I live in
--- Ghent", "The bike code is 4412" for "The gate code is 4412".
-create or replace function anchor._is_of_another(claim text, claim_terms text[], sentence text, sentence_terms text[])
-returns boolean
+-- Ghent" or the reverse, "The bike code is 4412" for "The gate code is 4412". selves are the speaker's names. The agent
+-- may know one that is not among them.
+create or replace function anchor._is_of_another(
+  claim text, claim_terms text[], sentence text, sentence_terms text[], role text, selves text[]
+) returns boolean
 language sql stable as $$
-  select coalesce(
-    sentence !~* '\m(i|we|me|you)\M' and not theirs <@ claim_terms and case
-      when theirs && claim_terms then theirs && ours and not ours <@ sentence_terms
-      else ours = '{}' or claim ~* '^\W*my\M' and sentence ~ '\w[''’]s\M' or not ours <@ sentence_terms
-    end,
-    false
+  select coalesce(case
+    when theirs = '{}' then not ours <@ selves and not ours && sentence_terms and sentence_terms[1] = any (claim_terms)
+    when theirs is null or sentence ~* '\m(i|we|me|you|being)\M' or theirs <@ (claim_terms || selves) then false
+    when theirs && claim_terms then theirs && ours and not ours <@ sentence_terms
+    when ours = '{}' then role = 'user' or sentence ~* '^\W*(my|our|your)\M'
+    else claim ~* '^\W*my\M' and sentence ~ '\w[''’]s\M' or not ours <@ sentence_terms
+  end, false)
+  from anchor._subject(coalesce(claim, 'I')) as ours, anchor._subject(sentence) as theirs
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_matches.sql
+-- The sentences of some entries that say what was forgotten. After a purge, a run of a sentence's terms that hashes to
+-- one of the act's gists stands in for the claim.
+create or replace function anchor._matches(acts anchor.forgettings[], entries anchor.entries[])
+returns table (act uuid, entry_id uuid, claim text, claim_terms text[], sentence text, sentence_terms text[])
+language sql stable as $$
+  with said as materialized (
+    select row_number() over () as said, b.ids[c.n] as id, c.*
+    from (select array_agg(e.id) as ids, array_agg(e.content) as texts from unnest(entries) as e) as b, anchor._claims(b.texts) as c
+  ),
+  claims as materialized (
+    select row_number() over () as claim, a.id as act, c.*
+    from unnest(acts) as a, anchor._claims(anchor._statements(a.memory_id), array(select distinct s.language from said as s)) as c
+  ),
+  purged as materialized (
+    select a.id, a.gists, a.clues from unnest(acts) as a where (anchor._entry(a.memory_id)).content is null
+  ),
+  -- Full joins are never planned as nested loops.
+  near as materialized (
+    select c.claim, s.said
+    from (select c.claim, c.language, anchor._terms_needed(c.terms) as needed, unnest(c.terms) as term from claims as c) as c
+    full join (select s.said, s.language, unnest(s.terms) as term from said as s) as s using (term, language)
+    group by c.claim, c.needed, s.said
+    having count(*) >= c.needed
+  ),
+  pairs as materialized (
+    select c.act, s.id, c.sentence as claim, c.terms, s.sentence, s.sequence, s.language
+    from near full join claims as c using (claim) full join said as s using (said)
+    union
+    select p.id, s.id, null, s.run, s.sentence, s.sequence, s.language
+    from (select p.id, unnest(p.gists) as gist from purged as p) as p
+    full join (
+      select s.*, run from said as s, generate_subscripts(s.sequence, 1) as first,
+        generate_series(first, least(first + 11, cardinality(s.sequence))) as last,
+        anchor._term_set(case when last - first < 11 then s.sequence[first:last] else s.sequence end) as run
+      where exists (select from purged) and (last - first < 11 or first = 1)
+        and array(select anchor._clue(unnest(s.terms))) && array(select unnest(p.clues) from purged as p)
+    ) as s on p.gist = anchor._digest(s.run::text)
   )
-  from anchor._subject(claim) as ours, anchor._subject(sentence) as theirs
-$$;
-
--- Frozen from sql/functions/70_forgetting/_late_echoes.sql
--- The new entries of a document that repeat a memory forgotten earlier. Only those with its clues are analysed.
-create or replace function anchor._late_echoes(document anchor.documents, earliest timestamptz)
-returns table (forgetting uuid, entry_id uuid)
-language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
-declare
-  v_acts uuid[];
-  v_positions integer[];
-begin
-  select array_agg(distinct suspect.id), array_agg(distinct suspect.position) into v_acts, v_positions
-  from (
-    select f.id, p.position
-    from (
-      select f.id, f.at, f.clues_needed, unnest(f.clues) as clue from anchor.forgettings as f
-      where f.workspace_id = document.workspace_id and f.at > earliest - interval '10 minutes'
-    ) as f
-    full join (  -- never planned as a nested loop
-      select p.position, p.at, anchor._clue(string_to_table(p.terms, ' ')) as clue from anchor.passages as p
-      where p.workspace_id = document.workspace_id and p.document_id = document.document_id and p.position > document.entry_count
-    ) as p on p.clue = f.clue
-    where coalesce(p.at < f.at + interval '10 minutes', false)
-    group by f.id, f.clues_needed, p.position
-    having count(distinct f.clue) >= f.clues_needed
-  ) as suspect;
-  if v_acts is not null then
-    return query select * from anchor._echoes(v_acts, array(
-      select (select e.id from anchor.entries as e
-        where e.workspace_id = document.workspace_id and e.document_id = document.document_id and e.position = wanted)
-      from unnest(v_positions) as wanted
-    ));
-  end if;
-end
-$$;
-
--- Frozen from sql/functions/70_forgetting/_memory_claims.sql
--- What a memory says or used to say. In a longer text, a sentence of a word or two is no claim of its own.
-create or replace function anchor._memory_claims(memory_id uuid)
-returns table (sentence text, terms text[], gist uuid)
-language sql stable as $$
-  select c.sentence, c.terms, c.gist
-  from (
-    select c.*, count(*) over (partition by c.n) as sentences
-    from anchor._claims(array(
-      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = memory_id
-      union
-      select e.content from anchor.entries as e where e.workspace_id = anchor._scope() and e.head_id = memory_id
-    )) as c
-  ) as c
-  where cardinality(c.terms) >= least(c.sentences, 3)
+  select p.act, p.id, p.claim, p.terms, p.sentence, p.sequence from pairs as p
+  where case when num_nulls(p.act, p.id) = 0 then anchor._restates(p.claim, p.terms, p.sentence, p.sequence, p.language) end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_names.sql
--- The terms of a text's capitalised words and numbers.
-create or replace function anchor._names(value text) returns text[]
+-- The terms of a sentence's numbers and capitalised words, leaving out the word that opens it.
+create or replace function anchor._names(sentence text) returns text[]
 language sql stable as $$
   select anchor._terms(coalesce(string_agg(word[1], ' '), ''))
-  from regexp_matches(value, '\m[[:upper:][:digit:]]\w*', 'g') as word
+  from regexp_matches(regexp_replace(sentence, '^\W*[[:alpha:]]+', ''), '\m[[:upper:][:digit:]]\w*', 'g') as word
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_outside_copies.sql
@@ -6207,35 +6264,39 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_record_forgetting.sql
-create or replace function anchor._record_forgetting(
-  targets uuid[], lookup text, purge boolean, session text, sender text, everything boolean
-) returns anchor.forgettings
+-- subject is the one entry that the act names, if it names one.
+create or replace function anchor._record_forgetting(subject uuid, purge boolean, path text, sender text, everything boolean)
+returns anchor.forgettings
 language sql volatile as $$
-  with first_target as (
-    select r.id, r.corpus, r.path, r.content from anchor._readable as r where r.id = targets[1]
-  ),
-  memory as (
-    select t.id, t.content from first_target as t where t.corpus = 'memory' and lookup is not null
-  ),
-  claims as materialized (
-    select c.* from memory as m, anchor._memory_claims(m.id) as c
+  with claims as materialized (
+    select c.* from anchor._statements(subject) as statements, anchor._claims(statements, anchor._stemmers(statements)) as c
   )
   insert into anchor.forgettings as f (at, purged, audience, memory_id, gists, clues, clues_needed, path, sender, everything)
   -- One that waited in a spool must spare what was said after it.
   select case when anchor._caller() ? 'late' then anchor._now() else clock_timestamp() end,
-    purge, anchor._audience(), (select m.id from memory as m),
-    array(select c.gist from claims as c union select anchor._wording(m.content) from memory as m),
+    purge, anchor._audience(), subject,
+    array(select c.gist from claims as c union select anchor._wording((anchor._entry(subject)).content) where subject is not null),
     -- After a purge only a gist can match, and the sentence's longest word is clue enough.
     array(
       select distinct anchor._clue(t.term) from claims as c,
         lateral (select term from unnest(c.terms) as term order by length(term) desc, term limit case when purge then 1 end) as t
     ),
     case when purge then 1 else coalesce((select min(anchor._terms_needed(c.terms)) from claims as c), 1) end,
-    case when session is not null then
-      coalesce((select t.path from first_target as t), anchor._session_path(anchor._caller() ->> 'agent', session))
-    end,
-    _record_forgetting.sender, _record_forgetting.everything
+    _record_forgetting.path, _record_forgetting.sender, _record_forgetting.everything
   returning f.*
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_redact_audit.sql
+-- Takes the text out of some entries' audit rows: all of them, or those that show one of the given texts.
+create or replace function anchor._redact_audit(ids uuid[], fingerprints uuid[] default null) returns void
+language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+begin
+  perform set_config('anchor.erasing', 'on', true);
+  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
+  where a.workspace_id = anchor._workspace() and a.entry_id = any (ids) and (a.before ? 'content' or a.after ? 'content')
+    and (fingerprints is null or anchor._fingerprint(a.before ->> 'content') = any (fingerprints)
+      or anchor._fingerprint(a.after ->> 'content') = any (fingerprints));
+end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_request_words.sql
@@ -6247,25 +6308,145 @@ language sql immutable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_restates.sql
--- Whether a sentence says what a claim says: it has all of the claim's terms, or has nothing but half of them or
--- more, or has half of them and exactly the claim's names and numbers ("Ghent", "9th"). A claim of one
--- word needs "I am" or "you are" before it.
-create or replace function anchor._restates(
-  claim text, claim_terms text[], sentence text, sentence_terms text[], in_common bigint
-) returns boolean
+-- Whether a sentence says what a claim says, given at least _terms_needed of its terms. A purged claim has no text.
+create or replace function anchor._restates(claim text, claim_terms text[], sentence text, sentence_terms text[], language regdictionary)
+returns boolean
+language plpgsql stable as $$
+declare
+  v_common text[] := array(select unnest(claim_terms) intersect select unnest(sentence_terms));
+  v_names text[];
+  v_said record;
+begin
+  if sentence_terms @> claim_terms then
+    null;
+  elsif not exists (select from unnest(v_common) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) then
+    return false;
+  elsif sentence_terms <@ claim_terms then
+    -- A shorter telling keeps most of the words, or says of whom.
+    if cardinality(v_common) * 3 < cardinality(claim_terms) * 2 and sentence !~* '\m(i|my|we|our)\M' and anchor._names(sentence) = '{}' then
+      return false;
+    end if;
+  else
+    -- Another wording has exactly the claim's names and numbers, and more in common with it than whom it is about.
+    v_names := anchor._names(claim);
+    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim)
+      or not array(select unnest(anchor._names('I ' || sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
+    then
+      return false;
+    end if;
+  end if;
+
+  v_said := anchor._around(sentence, v_common, language);
+  -- One word says little, unless it is said of the speaker.
+  if cardinality(claim_terms) = 1 and (
+    v_said.before ~* ('\m(i.?m|i.ve|you.re|you.ve|(i|you|we|user|owner) (am|are|is|was|were|have|has|had)|being|having|as an?|my|your|'
+      'bin|habe|suis|soy|estoy|tengo|sou|tenho|sono|ben|heb|я)( (an?|also|still|been|got|very|now|not|no longer|type|weeks|months|\d\S*|\w+ly))*$')
+    or claim ~ '\S \S' and strpos(lower(sentence), lower(claim)) > 0
+    or sentence_terms <@ claim_terms and v_said.before = ''
+  ) is not true then
+    return false;
+  end if;
+  -- "I don't like tea" is another statement, but "not anymore" tells what used to be.
+  if anchor._denies(v_said.opening) <> anchor._denies((anchor._around(claim, v_common, language)).opening)
+    and sentence !~* '\many ?more\M'
+  then
+    return false;
+  end if;
+  -- "I like tea parties" and "my diabetic cat" are about the noun that follows.
+  return (
+    v_said.word ~ '^[a-z]+$' and v_said.next ~ '^[a-z]+(?<!ed|ly|ing)\W*$'
+    and exists (select from unnest(anchor._terms(v_said.next)) as term where term <> all (claim_terms) and not (
+      anchor._is_chatter(term) or anchor._is_filler(term) or term in ('though', 'nowaday', 'everi', 'alway', 'sinc', 'without', 'anymor')
+    ))
+    and (v_said.before ~* '\m(like|love|enjoy|prefer|hate|dislike)s?( \w+)?$' and claim_terms && '{like,love,enjoy,prefer,hate,dislik}'
+      or v_said.before ~* '\m(my|your|have an?)$' and claim ~* ('\m(am|is|m) ' || v_said.word || '$'))
+  ) is not true;
+end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_sessions_named.sql
+-- The paths of the sessions that a bare path, or else an id, key or path, names. A session may not have been captured yet.
+create or replace function anchor._sessions_named(lookup text, session text) returns text[]
 language sql stable as $$
   select case
-    when cardinality(claim_terms) = 1 then claim ~* '^\W*(i|(the )?(user|owner))\M' and claim_terms <@ anchor._terms(
-      coalesce(substring(lower(sentence) from '\m(?:i am|i.?m|you are|you.re|as(?= an? )) ((?:an? )?\w+)'), '')
-    )
-    when in_common < 2 or in_common * 2 < cardinality(claim_terms) then false
-    when sentence_terms @> claim_terms or sentence_terms <@ claim_terms then true
-    else (
-      select names.terms <> '{}' and names.terms <@ sentence_terms
-        and array(select unnest(anchor._names(sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
-      from anchor._names(regexp_replace(claim, '^\W*\w+', '')) as names (terms)
-    )
+    when session is not null then coalesce((
+      select array_agg(d.path order by d.document_id desc) from anchor.documents as d
+      where d.workspace_id = anchor._scope() and _sessions_named.session in (d.session, d.session_key, d.path)
+    ), array[anchor._session_path(anchor._caller() ->> 'agent', session)]) collate "default"
+    else array(select p.path from anchor._parse_lookup(lookup) as p where p.first_line is null and starts_with(p.path, 'sessions/'))
   end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_statements.sql
+-- The sentences of an entry and its earlier versions that are worth looking for elsewhere, up to 200 characters of each.
+-- A memory's only sentence always is. Other text has small talk in it, which many unrelated messages share.
+create or replace function anchor._statements(entry_id uuid) returns text[]
+language sql stable as $$
+  select coalesce(array_agg(distinct case
+    when length(c.sentence) > 200 then regexp_replace(left(c.sentence, 200), '^\S{1,20} | \S{1,20}$', '', 'g') else c.sentence
+  end), '{}')
+  from anchor._entry(entry_id) as e, lateral (
+    select c.sentence, cardinality(c.terms)::numeric / sum(cardinality(c.terms)) over (partition by c.n) as share,
+      (select count(*) from unnest(c.terms) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) as substance
+    from anchor._claims(array(select left(v.content, 10000) from anchor._chain(e, true) as v)) as c
+  ) as c
+  where c.share = 1 and e.type is not null
+    or c.share > 0.5 and c.substance >= 2
+    or e.role is distinct from 'assistant' and c.sentence !~ '\?$' and (
+      c.substance >= 4
+      or c.sentence !~* '\m(you|your|it|that|this|them)\M' and (
+        c.substance >= 3 and e.type is not null
+        or c.substance >= 2 and c.sentence ~ '\S \S+ \S+ \S|\d' and anchor._names(c.sentence) <> '{}'
+        or c.substance >= 1 and c.sentence ~* '\m(i.m|i.ve|(i|we|my|our|user|owner) \S+) \S'
+      )
+    )
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_stemmers.sql
+-- The languages in which to stem some statements. A short one does not show its language, and the index may have taken
+-- the message around it for another.
+create or replace function anchor._stemmers(statements text[]) returns regdictionary[]
+language sql stable as $$
+  select case when length(statements::text) <= 300 then array(
+    select d.oid::regdictionary from pg_catalog.pg_ts_dict as d
+    where d.dictnamespace = 'pg_catalog'::regnamespace and d.dictname like '%\_stem'
+  ) else array[anchor._language(left(array_to_string(statements, ' '), 2000))] end
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_stored_in.sql
+-- The memories and notes that were written in the turns of some messages, or anywhere in some sessions. One stays if it
+-- was there before, or was stored or said again in talk that is not forgotten.
+create or replace function anchor._stored_in(messages uuid[], sessions text[]) returns setof uuid
+language sql stable as $$
+  with asked as materialized (
+    select m.id, m.document_id, m.at from unnest(messages) as wanted (id), anchor._entry(wanted.id) as m where sessions = '{}' and m.role = 'user'
+  ),
+  gone as materialized (
+    select t.* from anchor.turns as t where t.workspace_id = anchor._scope() and t.path = any (sessions)
+    union all
+    select t.*
+    from (select a.document_id, min(a.at) as first, max(a.at) as last from asked as a group by a.document_id) as a
+    join anchor.documents as d on d.workspace_id = anchor._scope() and d.document_id = a.document_id
+    join anchor.turns as t on t.workspace_id = d.workspace_id and t.path = d.path
+      and t.at between a.first - interval '5 seconds' and a.last + interval '1 hour'
+    where exists (select from anchor._turn_messages(t) as turn (id) where turn.id in (select a.id from asked as a))
+  )
+  select e.id
+  from (select distinct g.entry_id, g.fingerprint from gone as g) as g, anchor._chain(anchor._entry(g.entry_id), true) as e, lateral (
+    select bool_or(t.wrote) as is_from_talk, bool_or((t.entry_id, t.at) not in (select g.entry_id, g.at from gone as g) and not exists (
+      select from anchor.forgettings as f where f.workspace_id = t.workspace_id and f.path = t.path and f.at >= t.at
+    )) as stands
+    from anchor.turns as t
+    where t.workspace_id = e.workspace_id and t.entry_id = g.entry_id and t.fingerprint is not distinct from g.fingerprint
+  ) as stored, lateral (
+    select count(*) > 0 as is_from_talk,
+      bool_or(v.message not in (select unnest(messages)) and (anchor._entry(v.message)).forgotten_at is null) as stands
+    from anchor.evidence as v
+    where v.workspace_id = e.workspace_id and v.memory_id = g.entry_id and v.slot is not null and anchor._bears_out(e, v)
+  ) as said
+  where (e.type is not null and e.fingerprint = g.fingerprint and (stored.is_from_talk or said.is_from_talk)
+      and (stored.stands or said.stands) is not true)
+    or e.corpus = 'daily' and stored.is_from_talk
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_subject.sql
@@ -6273,13 +6454,65 @@ $$;
 create or replace function anchor._subject(sentence text) returns text[]
 language sql stable as $$
   select case
-    when sentence ~* '^\W*(i|we|(the )?(user|owner))\M(?![''’]s)' then '{}'
+    when plain ~* '^\W*(i|we|you|(the )?(user|owner))\M' then '{}'
     else (
       select anchor._terms(m[1])
-      from regexp_match(sentence, '^\W*?((?:(?:my|our|the) (?:\w+ ){0,2}?)?\w+)(?:[''’]s| is| has| was| \w+s)\M', 'i') as m
+      from regexp_match(plain, '^\W*?((?:(?:my|our|your|the) (?:\w+ ){0,2}?)?\w+)(?:[''’]s| is| has| was| \w+s)\M', 'i') as m
       where m is not null
     )
   end
+  from regexp_replace(sentence, '^\W*(the )?(user|owner)[''’]s', 'my', 'i') as plain
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_suspects.sql
+-- The messages and notes that may repeat what an act forgets. Reading one costs far more than its terms in the index do,
+-- so those must first show all of a claim's terms, or its names, or enough of them in a row.
+create or replace function anchor._suspects(act anchor.forgettings) returns setof uuid
+language sql stable as $$
+  with statements as materialized (
+    select anchor._statements(act.memory_id) as texts
+  ),
+  spelled as materialized (
+    select c.n, array_agg(distinct term) as spellings, min(anchor._terms_needed(c.terms)) as needed
+    from statements as s, anchor._claims(s.texts, anchor._stemmers(s.texts)) as c, unnest(c.terms) as term
+    group by c.n
+  ),
+  claims as materialized (
+    select own.*, spelled.spellings, spelled.needed, anchor._names(own.sentence) as names,
+      '#' || split_part(own.language::text, '_', 1) as mark,
+      format('( (%s)){%s} ', replace(regexp_replace(array_to_string(own.terms, ' '), '[.+]', '.', 'g'), ' ', '|'),
+        least(anchor._terms_needed(own.terms), 3)) as run
+    from (select c.* from statements as s, anchor._claims(s.texts) as c) as own
+    join spelled using (n)
+  )
+  select (
+    select e.id from anchor.entries as e
+    where e.workspace_id = act.workspace_id and e.document_id = place.document_id and e.position = place.position
+  )
+  from claims as c, anchor._entries_with_terms(c.spellings, c.needed, '{sessions,daily}') as place
+  where exists (
+    select from anchor.passages as p, string_to_array(p.terms, ' ') as held
+    where p.workspace_id = act.workspace_id and p.document_id = place.document_id and p.position = place.position
+      and (c.mark <> all (held) or c.terms <@ held or c.names <> '{}' and c.names <@ held or cardinality(c.terms) > 20 or p.terms ~ c.run)
+    offset 0
+  )
+  union
+  -- The index no longer knows what was forgotten earlier, but a purge must reach it.
+  select e.id from anchor.entries as e, lower(anchor._fold_letters(e.content)) as text
+  where act.purged and e.workspace_id = act.workspace_id and e.forgetting is not null and e.content is not null
+    and e.corpus || '' in ('sessions', 'daily') and exists (
+      select from claims as c
+      where c.needed <= (
+        select count(*) from unnest(c.terms || string_to_array(lower(c.sentence), ' ')) as term
+        where (term = any (c.terms) or anchor._irregular_stem(term) is not null) and strpos(text, left(term, greatest(length(term) - 2, 3))) > 0
+      )
+    )
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_term_set.sql
+create or replace function anchor._term_set(terms text[]) returns text[]
+language sql immutable parallel safe as $$
+  select array(select distinct term collate "C" from unnest(terms) as term order by 1) collate "default"
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_terms_needed.sql
@@ -6290,41 +6523,31 @@ language sql immutable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_traces.sql
--- What would bring a single forgotten entry back: the exchanges that stored it, its evidence, and what repeats it.
-create or replace function anchor._traces(act anchor.forgettings, entry_id uuid) returns setof uuid
+-- What would bring back a forgotten entry and its copies: the exchanges that stored them, their evidence, and what repeats them.
+create or replace function anchor._traces(act anchor.forgettings, ids uuid[]) returns setof uuid
 language sql stable as $$
   with entry as materialized (
-    select e.* from anchor.entries as e where e.workspace_id = act.workspace_id and e.id = _traces.entry_id
-  ),
-  candidates as (
-    select e.id
-    from anchor._memory_claims(act.memory_id) as c,
-      anchor._entries_with_terms(c.terms, anchor._terms_needed(c.terms), '{sessions,daily}') as found,
-      lateral (
-        select e.id from anchor.entries as e
-        where e.workspace_id = act.workspace_id and e.document_id = found.document_id and e.position = found.position
-        offset 0
-      ) as e
-    union
-    -- The index no longer knows what was forgotten earlier, but a purge must reach it.
-    select e.id from anchor.entries as e
-    where act.purged and act.memory_id is not null
-      and e.workspace_id = act.workspace_id and e.forgetting is not null and e.content is not null and e.corpus not in ('memory', 'history')
+    select e.* from unnest(ids) as wanted (id), anchor._entry(wanted.id) as e
   )
-  select x.entry_id from anchor._echoes(array[act.id], array(select c.id from candidates as c)) as x
+  select x.entry_id from anchor._echoes(array[act], array(select anchor._suspects(act))) as x
   union
-  select message from anchor.turns as t, anchor._turn_messages(t) as message
-  where t.workspace_id = act.workspace_id and t.entry_id = _traces.entry_id
+  select message from entry as e, lateral (
+    select t from anchor.turns as t
+    where t.workspace_id = e.workspace_id and t.entry_id = coalesce(e.head_id, e.id) and (e.head_id is null or t.fingerprint = e.fingerprint)
+    offset 0
+  ) as linked, anchor._turn_messages(linked.t) as message
   union
-  select unnest(array[v.message] || array(select anchor._echoing_replies(v.message, coalesce(v.terms, anchor._terms(e.content)))))
-  from entry as e
-  join anchor.evidence as v on v.workspace_id = e.workspace_id and v.memory_id = coalesce(e.head_id, e.id)
+  select unnest(array[v.message] || array(select anchor._echoing_replies(v.message, coalesce(v.terms, anchor._terms(left(e.content, 1000))))))
+  from entry as e, lateral (
+    select v.* from anchor.evidence as v where v.workspace_id = e.workspace_id and v.memory_id = coalesce(e.head_id, e.id) offset 0
+  ) as v
   where e.head_id is null or v.fingerprint = e.fingerprint
   union
-  select reply from entry as e, anchor._echoing_replies(e.id, anchor._terms(e.content)) as reply
+  select reply from entry as e, anchor._echoing_replies(e.id, anchor._terms(left(e.content, 1000))) as reply
   union
-  select twin.id from entry as e
-  join anchor.entries as twin on twin.workspace_id = e.workspace_id and twin.fingerprint = e.fingerprint
+  select twin.id from entry as e, lateral (
+    select twin.* from anchor.entries as twin where twin.workspace_id = e.workspace_id and twin.fingerprint = e.fingerprint offset 0
+  ) as twin
   where act.purged and twin.audience = e.audience and twin.forgotten_at is not null
 $$;
 
@@ -6379,44 +6602,81 @@ end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_withdraw_arrivals.sql
--- Applies earlier forgettings to what has just been appended to a document, given as it was before:
--- a backlog, an import, the turn that asked to forget.
-create or replace function anchor._withdraw_arrivals(document anchor.documents, earliest timestamptz) returns void
+-- Applies the standing forgettings to entries that have just arrived or come back: a backlog, an import, a restore, the
+-- turn that asked to forget. Only those that have a forgetting's clues are read.
+create or replace function anchor._withdraw_arrivals(ids uuid[]) returns void
 language plpgsql volatile set plan_cache_mode = force_generic_plan set jit = off as $$
 declare
-  v_workspace uuid := document.workspace_id;
-  v_due record;
+  v_workspace uuid := anchor._workspace();
+  v_acts uuid[];
+  v_ids uuid[];
+  v_facts_stand boolean[];
+  v_terms text[];
 begin
-  for v_due in
-    with offered as (
-      select x.forgetting, x.entry_id from anchor._late_echoes(document, earliest) as x
-      union
-      select f.id, e.id
-      from anchor.forgettings as f, lateral (
-        select e.id from anchor.entries as e
-        where e.workspace_id = v_workspace and e.document_id = document.document_id and e.position > document.entry_count
-          and e.corpus = 'sessions' and e.at <= f.at and (f.everything or f.path = document.path or f.sender = e.sender)
+  with arrived as materialized (
+    select e.id, e.at, e.corpus, e.sender, e.document_id, e.position, d.path
+    from unnest(ids) as wanted (id),
+      lateral (select e.* from anchor.entries as e where e.workspace_id = v_workspace and e.id = wanted.id offset 0) as e,
+      lateral (select d.path from anchor.documents as d where d.workspace_id = v_workspace and d.document_id = e.document_id offset 0) as d
+    where e.forgotten_at is null
+  ),
+  acts as materialized (
+    select f as act, f.* from anchor.forgettings as f
+    where f.workspace_id = v_workspace and f.at > (select min(a.at) from arrived as a) - interval '1 hour'
+  ),
+  suspects as materialized (
+    select f.id as act, p.id
+    from (select f.id, f.at, f.clues_needed, unnest(f.clues) as clue from acts as f) as f
+    full join (  -- never planned as a nested loop
+      select a.id, a.at, anchor._clue(string_to_table(p.terms, ' ')) as clue from arrived as a, lateral (
+        select p.terms from anchor.passages as p
+        where p.workspace_id = v_workspace and p.document_id = a.document_id and p.position = a.position offset 0
+      ) as p
+    ) as p using (clue)
+    where coalesce(p.at < f.at + interval '1 hour', false)
+    group by f.id, f.clues_needed, p.id
+    having count(distinct clue) >= f.clues_needed
+  ),
+  -- terms is what an entry repeats, or null where nothing of it may stay.
+  due (act, id, terms) as materialized (
+    select x.* from anchor._echoes(
+      array(select f.act from acts as f where f.id in (select s.act from suspects as s)), array(select distinct s.id from suspects as s)
+    ) as x
+    where exists (select from suspects)
+    union all
+    select f.id, a.id, null from (select f.* from acts as f where f.memory_id is null offset 0) as f
+    join arrived as a on a.corpus = 'sessions' and a.at <= f.at and (f.everything or f.path = a.path or f.sender = a.sender)
+    union all
+    select f.id, linked.id, nullif(anchor._forgotten_terms(f.act), '{}')
+    from (
+      select (anchor._entry((t).entry_id)).forgetting, t
+      from (select a.path, min(a.at) as first, max(a.at) as last from arrived as a group by a.path) as a, lateral (
+        select t from anchor.turns as t
+        where t.workspace_id = v_workspace and t.path = a.path and t.at between a.first - interval '1 hour' and a.last + interval '1 hour'
         offset 0
-      ) as e
-      where f.workspace_id = v_workspace and f.at >= earliest and (f.everything or f.path = document.path or f.sender is not null)
-      union
-      select e.forgetting, m.id
-      from anchor.turns as t,
-        lateral (select e.forgetting from anchor.entries as e where e.workspace_id = t.workspace_id and e.id = t.entry_id offset 0) as e,
-        lateral (select anchor._turn_messages(t) where e.forgetting is not null) as m (id)
-      where t.workspace_id = v_workspace and t.path = document.path and t.at > earliest - interval '1 hour'
-    ),
-    due as (
-      select o.* from offered as o
-      where (select e.forgotten_at is null from anchor.entries as e where e.workspace_id = v_workspace and e.id = o.entry_id)
-    )
-    select f as act, d.ids
-    from (select d.forgetting, array_agg(d.entry_id) as ids from due as d group by d.forgetting) as d,
-      lateral (select f from anchor.forgettings as f where f.workspace_id = v_workspace and f.id = d.forgetting offset 0) as a (f)
-    order by (f).at
-  loop
-    perform anchor._withdraw(v_due.act, v_due.ids || array(select anchor._doubles(v_due.act, v_due.ids)));
-  end loop;
+      ) as turn (t)
+      offset 0
+    ) as turn
+    join acts as f on f.id = turn.forgetting, anchor._turn_messages(turn.t) as linked (id)
+    where (anchor._entry(linked.id)).forgotten_at is null
+    union all
+    select f.id, a.id, v.terms
+    from arrived as a, lateral (select v.* from anchor.evidence as v where v.workspace_id = v_workspace and v.message = a.id offset 0) as v
+    join acts as f on f.memory_id = v.memory_id
+  )
+  select array_agg(d.act), array_agg(d.id), array_agg(d.facts_stand), array(select distinct unnest(d.terms) from due as d)
+  into v_acts, v_ids, v_facts_stand, v_terms
+  from (select d.*, bool_and(d.terms is not null) over (partition by d.id) as facts_stand from due as d) as d;
+
+  if v_ids is not null then
+    perform anchor._derive_others(array(select distinct d.id from unnest(v_ids, v_facts_stand) as d (id, stands) where d.stands), v_terms);
+    perform anchor._withdraw(due.act, due.ids) from (
+      select (select f from anchor.forgettings as f where f.workspace_id = v_workspace and f.id = d.act) as act, array_agg(d.id) as ids
+      from unnest(v_acts, v_ids) as d (act, id)
+      group by d.act
+    ) as due
+    order by (due.act).at;
+  end if;
 end
 $$;
 
@@ -6433,73 +6693,73 @@ create or replace function anchor.memory_forget(
   session text default null, sender text default null, everything boolean default false,
   out deleted integer, out ids uuid[], out withdrawn integer, out candidates jsonb, out copies text[]
 )
-language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
+language plpgsql volatile
+set search_path = '' set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off as $$
 #variable_conflict use_variable
 declare
   v_act anchor.forgettings;
+  v_sessions text[];
   v_targets uuid[];
-  v_traces uuid[];
+  v_gone uuid[];
 begin
   if num_nonnulls(lookup, query, session, sender, nullif(everything, false)) <> 1 then
     perform anchor._refuse('invalid_input', 'say what to forget in exactly one way',
       'Give an id, path or citation; or a query, a session, a sender, or everything.');
   end if;
-  select 0, '{}', 0 into deleted, ids, withdrawn;
+  select 0, '{}', 0, coalesce(purge, false) into deleted, ids, withdrawn, purge;
   if query is not null then
     select coalesce(jsonb_agg(h), '[]') into candidates from anchor.memory_search(query, 'all', 10) as h;
     return;
   end if;
 
   perform anchor._lock_workspace(true);
-  v_targets := anchor._forget_targets(lookup, session, sender);
+  v_sessions := anchor._sessions_named(lookup, session);
+  v_targets := anchor._forget_targets(lookup, v_sessions, sender);
   if lookup is not null and not exists (
     select from anchor.entries as e
-    where e.workspace_id = anchor._workspace() and e.id = any (v_targets) and e.content is not null
-      and (purge or e.forgotten_at is null)
+    where e.workspace_id = anchor._workspace() and e.id = any (v_targets) and e.content is not null and (purge or e.forgotten_at is null)
   ) then
     return;
   end if;
-  v_act := anchor._record_forgetting(v_targets, lookup, coalesce(purge, false), session, sender, coalesce(everything, false));
-
-  v_traces := array(
-    select anchor._traces(v_act, v_targets[1]) where lookup is not null and cardinality(v_targets) = 1
-    union
-    -- A purge takes along what was withdrawn together with its target.
-    select e.id from anchor.entries as e
-    where purge and e.workspace_id = v_act.workspace_id and e.forgetting in (
-      select f.id from anchor.forgettings as f where f.workspace_id = v_act.workspace_id and f.memory_id = any (v_targets)
-    )
+  v_act := anchor._record_forgetting(
+    case when lookup is not null and v_sessions = '{}' and cardinality(v_targets) = 1 then v_targets[1] end,
+    purge, v_sessions[1], sender, coalesce(everything, false)
   );
-  v_traces := v_traces || array(select anchor._doubles(v_act, v_traces));
-  ids := anchor._withdraw(v_act, v_targets);
-  v_traces := anchor._withdraw(v_act, v_traces);
-  if ids <> '{}' then
-    perform anchor._link_turn(ids[1]);
+
+  v_gone := v_targets || array(select anchor._stored_in(v_targets, v_sessions) where coalesce(lookup, session) is not null);
+  if v_act.memory_id is not null then
+    v_gone := v_gone || array(select anchor._copies(v_act));
+    v_gone := v_gone || array(select anchor._traces(v_act, v_gone));
+    perform anchor._derive_others(array(select unnest(v_gone) except select v_act.memory_id), anchor._forgotten_terms(v_act));
   end if;
+  -- A purge takes along what was withdrawn together with its target.
+  v_gone := anchor._withdraw(v_act, v_gone || array(
+    select e.id from anchor.entries as e
+    where purge and e.workspace_id = v_act.workspace_id and e.forgetting = any (array(
+      select f.id from anchor.forgettings as f where f.workspace_id = v_act.workspace_id and f.memory_id = any (v_targets)
+    ))
+  ));
+  ids := case when v_act.memory_id is null then v_gone else v_targets end;
+  perform anchor._link_turn(ids[1]) where ids <> '{}';
   if purge then
-    copies := anchor._outside_copies(ids || v_traces);
-    -- An earlier, soft forgetting kept a clue to every word.
-    update anchor.forgettings as f set clues = '{}'
-    where f.workspace_id = v_act.workspace_id and not f.purged and f.memory_id = any (ids || v_traces);
-  end if;
-  if purge and everything and anchor._reads_all() then
+    copies := anchor._outside_copies(v_gone);
     -- Rows that were deleted by hand have left their text in the audit trail.
-    update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-    where a.workspace_id = v_act.workspace_id and (a.before ? 'content' or a.after ? 'content');
+    perform anchor._redact_audit(array(select a.entry_id from anchor.audit as a where a.workspace_id = v_act.workspace_id and a.action = 'delete'))
+    where everything and anchor._reads_all();
   end if;
-  select cardinality(ids), ids[:1000], cardinality(v_traces) into deleted, ids, withdrawn;
+  select cardinality(ids), ids[:1000], cardinality(v_gone) - cardinality(ids) into deleted, ids, withdrawn;
 end
 $$;
 
 comment on function anchor.memory_forget is
 'Forgets what an id, path, citation or key names; or a session, a sender, or everything. A query only lists candidates.
-A memory takes along the messages that it came from or that repeat it, and the exchange that asked to forget it.
-memory_restore undoes this. With purge the text is erased for good, and copies says where it may remain.
+One memory, message or note takes along what it came from, what came from it, what repeats it, and the exchange that asked
+to forget it. memory_restore undoes this. With purge the text is erased for good, and copies says where it may remain.
 ids lists the first 1,000 of the deleted.';
 
 -- Frozen from sql/functions/70_forgetting/memory_restore.sql
 create or replace function anchor.memory_restore(lookup text, out restored integer)
-language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan as $$
+language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   v_ids uuid[];
   v_acts uuid[];
@@ -6528,6 +6788,8 @@ begin
     perform anchor._refuse('conflict', 'a newer article has taken its path', 'Forget the newer one first.');
   end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
+  -- What was hidden at the time of a later forgetting has yet to meet it.
+  perform anchor._withdraw_arrivals(v_ids);
   -- Extraction passes by a message that is forgotten when it arrives.
   perform anchor._accept_all(anchor._extract(v_ids), 'rules');
 exception when unique_violation then
@@ -6561,8 +6823,7 @@ begin
   );
   update anchor.entries as e set forgotten_at = coalesce(e.forgotten_at, now()), content = null, speaker = null
   where e.workspace_id = v_rule.workspace_id and e.id = any (v_ids);
-  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = v_rule.workspace_id and a.entry_id = any (v_ids) and (a.before ? 'content' or a.after ? 'content');
+  perform anchor._redact_audit(v_ids);
   delete from anchor.audit as a where a.workspace_id = v_rule.workspace_id and a.at < now() - make_interval(days => v_rule.audit_days);
   return cardinality(v_ids);
 end
@@ -7602,7 +7863,7 @@ begin
   from (select e.document_id, max(e.position) as position, max(e.last_line) as last_line from unnest(v_placed) as e group by e.document_id) as n
   where d.workspace_id = anchor._workspace() and d.document_id = n.document_id
     and d.document_id = any (array(select b.document_id from unnest(v_before) as b));
-  perform anchor._withdraw_arrivals(b, (select min(e.at) from unnest(v_placed) as e)) from unnest(v_before) as b
+  perform anchor._withdraw_arrivals(array(select e.id from unnest(v_placed) as e))
   where exists (select from anchor.forgettings as f where f.workspace_id = anchor._workspace());
   return array(select e.id from unnest(v_placed) as e);
 end
@@ -7812,7 +8073,7 @@ begin
     returning v
   )
   select array_agg(a.v) into v_added from added as a;
-  perform anchor._withdraw(f, d.messages || array(select anchor._doubles(f, d.messages)))
+  perform anchor._withdraw(f, d.messages)
   from (
     select act, array_agg(v.message) as messages
     from unnest(v_added) as v, unnest(array[(anchor._entry(v.message)).forgetting, (anchor._entry(v.memory_id)).forgetting]) as act

@@ -16,7 +16,8 @@ create table anchor.forgettings (
 );
 comment on table anchor.forgettings is 'Each act of forgetting, kept so that it also covers what was said before it and arrives after it.';
 comment on column anchor.forgettings.audience is 'Who asked. The act reaches only what that audience may change.';
-comment on column anchor.forgettings.gists is 'Hashes of the memory''s sentences and wording, which recognise it after a purge.';
+comment on column anchor.forgettings.memory_id is 'The memory, message or note that it names, if it names just one.';
+comment on column anchor.forgettings.gists is 'Hashes of that entry''s sentences and wording, which recognise it after a purge.';
 comment on column anchor.forgettings.clues is 'Short hashes of its words. A message with fewer than clues_needed of them is not looked at.';
 
 create index forgettings_by_time on anchor.forgettings (workspace_id, at);
@@ -32,13 +33,14 @@ create table anchor.turns (
   at timestamptz not null,
   fingerprint uuid,
   after_position integer not null,
+  wrote boolean not null,
   path text collate "C" not null,
   audience text not null,
   primary key (workspace_id, entry_id, at)
 );
 comment on table anchor.turns is 'The moments of a session at which an entry was stored or forgotten. The turn itself is captured later.';
-
 comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
+comment on column anchor.turns.wrote is 'Whether the text was new then.';
 
 create index turns_by_session on anchor.turns (workspace_id, path, at);
 

@@ -56,6 +56,21 @@ def test_forgetting_can_be_undone(memory):
         ("Mira is allergic to shellfish", "My sister Mira is allergic to shellfish", True),
         ("I am diabetic", "Since you are diabetic, try berries", True),
         ("I am diabetic", "Diabetic cats need a vet", False),
+        ("I am diabetic", "Being diabetic is hard", True),
+        ("I am diabetic", "My diabetes flared up", True),
+        ("I am diabetic", "My diabetic dog is old", False),
+        ("I have a dog", "Is it a dog?", False),
+        ("I like tea", "I like tea, honestly", True),
+        ("I like tea", "I like tea parties", False),
+        ("I like tea", "I don't like tea", False),
+        ("I work at Initech", "I don't work at Initech anymore", True),
+        ("I live in Ghent", "I live in Oslo but I visit Ghent often", False),
+        ("Mira is allergic to shellfish", "I am allergic to shellfish", False),
+        ("My dog Rex is afraid of thunder", "My dog Rex loves the beach", False),
+        ("I like chess. I keep bees. I live in Oslo.", "I keep bees", True),
+        ("Long time no see! The kayak is in the shed", "Long time no see! The tent leaks", False),
+        ("Ich wohne in Bremen", "Das ist nicht weit, denn ich wohne in Bremen mit der Familie", True),
+        ("Je suis enceinte", "Au fait, je suis enceinte de trois mois et je ne dors pas", True),
     ],
 )
 def test_only_messages_that_say_the_same_are_withdrawn(memory, fact, said, goes):
@@ -139,6 +154,9 @@ def test_copies_go_too_unless_their_keys_tell_them_apart(memory):
     memory.store("my therapist is dr quill")
     memory.forget(memory.store("My therapist is Dr Quill.").id)
     assert not mentions(memory, "Quill")
+    memory.store("User is diabetic", canonical_key="health")
+    memory.forget(memory.store("I am diabetic", canonical_key="condition").id)
+    assert not mentions(memory, "diabetic")
     memory.store("Dark blue", canonical_key="car colour")
     memory.forget(memory.store("Dark blue", canonical_key="door colour").id)
     assert memory.get("car colour").text == "Dark blue"
@@ -176,6 +194,41 @@ def test_a_session_a_sender_and_the_workspace(memory):
     assert found(memory, "alpha") == ["alpha two"]
     assert memory.forget(everything=True, purge=True).deleted == 6
     assert set(memory.status().counts.values()) == {0}
+
+
+@pytest.mark.parametrize("how", [{"session": "s1"}, {"lookup": "sessions/main/s1.jsonl"}])
+def test_a_session_takes_what_was_stored_in_it_alone(memory, how):
+    memory.store("The boat is called Puffin")
+    for start, fact in enumerate(["The gate code is 4412", "The boat is called Puffin", "I keep bees"], -90):
+        turn(memory, "Keep that", "memory_store", {"content": fact}, "Done", start)
+    turn(memory, "Log that", "memory_log", {"content": "Oiled the winch"}, "Done", -60)
+    memory.call("memory_store", {"content": "I keep bees"}, {"owner": True, "session": "s2"})
+    memory.forget(**how)
+    assert sorted(found(memory, "gate boat bees winch")) == ["I keep bees", "The boat is called Puffin"]
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_message_takes_its_repeats_and_what_its_turn_stored(memory, purge):
+    asked = "Hi! My biopsy is on the 9th. Thanks so much for the help."
+    turn(memory, asked, "memory_store", {"content": "Biopsie: 9 May"}, "Good luck", -60)
+    say(memory, "As I said, my biopsy is on the 9th", session="s2", at=PAST)
+    say(memory, "The kayak is red. Thanks so much for the help.", session="s2", at=PAST)
+    memory.log("Biopsy on the 9th")
+    memory.forget("u-60", purge=purge)
+    say(memory, "My biopsy is on the 9th", session="backlog", at=PAST)
+    assert (mentions(memory, "biops"), found(memory, "biopsy 9"), len(found(memory, "kayak"))) == (
+        False,
+        [],
+        1,
+    )
+
+
+def test_the_assistant_does_not_bring_it_back_but_may_answer_it_anew(memory):
+    memory.forget(memory.store("I rent in Ghent").id)
+    say(memory, "Any cafes near me?", "Since you rent in Ghent, try the one by the bridge")
+    assert not mentions(memory, "Ghent")
+    say(memory, "I rent in Ghent", "So you rent in Ghent")
+    assert len(found(memory, "Ghent")) == 2
 
 
 def test_restoring_never_overwrites_a_newer_fact(memory):

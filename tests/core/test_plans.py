@@ -29,6 +29,8 @@ CALLS = [
     "recall_context('s2', 'Where does my walrus sleep?')",
     "memory_store('Marten m{n} hides', 'marten')",
     "memory_forget('marten')",
+    "memory_restore('marten')",
+    "memory_forget('marten', purge => true)",
     "memory_forget('t{n}')",
 ]
 ROWS_READ = """select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class

@@ -125,3 +125,10 @@ def test_a_transcript_hit_always_names_a_speaker(memory):
     say(memory, "The kayak is red", "A red kayak, noted")
     hits = memory.call("memory_search", {"query": "kayak", "corpus": "sessions"})["results"]
     assert sorted(hit["speaker"] for hit in hits) == ["assistant", "user"]
+
+
+def test_a_heartbeat_is_known_by_its_words(memory, sql):
+    poll = "[Sat 2027-01-02 15:17 UTC] Read HEARTBEAT.md if it exists (workspace context)."
+    result = say(memory, poll, "Disk fine", "What is HEARTBEAT_OK?", "A token", "Good night", "HEARTBEAT_OK")
+    assert result["skippedBy"] == {"heartbeat": 2, "silent": 1}
+    assert contents(sql) == ["What is HEARTBEAT_OK?", "A token", "Good night"]

@@ -21,6 +21,42 @@ def test_forgetting_a_stored_fact_keeps_the_others_of_its_message(memory, purge)
 
 
 @pytest.mark.parametrize("purge", [False, True])
+def test_an_echo_that_arrives_late_gives_up_its_other_facts(memory, purge):
+    memory.forget(memory.store("I rent in Ghent").id, purge=purge)
+    say(memory, "By the way I rent in Ghent these days. I am allergic to peanuts.", at=PAST)
+    assert (held(memory), found(memory, "Ghent")) == (["I am allergic to peanuts"], [])
+
+
+def test_another_fact_stays_though_it_shares_a_word(memory):
+    say(memory, "I live in Ghent. I work at Ghent University.")
+    memory.sync()
+    memory.forget("home")
+    assert held(memory) == ["I work at Ghent University"]
+
+
+def test_a_restore_leaves_out_what_another_forgetting_covers(memory):
+    say(memory, "I live in Oslo. I am allergic to peanuts.", at=PAST)
+    memory.sync()
+    memory.forget("home")
+    memory.forget("allergy:peanut")
+    memory.restore("home")
+    assert (held(memory), found(memory, "peanuts")) == (["I live in Oslo"], [])
+
+
+@pytest.mark.parametrize("removed_by", ["hand", "rebuild"])
+def test_a_purge_reaches_the_audit_rows_of_a_memory_that_is_no_more(memory, sql, removed_by):
+    say(memory, "I like quinces")
+    memory.sync()
+    if removed_by == "hand":
+        sql.execute("delete from anchor.memories")
+    else:
+        sql.execute("update anchor.entries set content = 'Hello' where role = 'user'")
+        memory.rebuild()
+    memory.forget("sessions/main/s1.jsonl#L1", purge=True)
+    assert sql.execute("select * from anchor.audit as a where a::text ~ 'quince'").fetchall() == []
+
+
+@pytest.mark.parametrize("purge", [False, True])
 def test_a_memory_lasts_as_long_as_any_message_says_it(memory, purge):
     say(memory, "I am allergic to peanuts", session="s1", at=PAST)
     say(memory, "I am allergic to peanuts", session="s2")
@@ -67,6 +103,13 @@ def test_a_store_that_tells_of_a_change_ends_the_old_fact(memory):
     assert held(memory) == ["I drive a Kia now", "I drive a Seat now"]
     history = memory.call("memory_search", {"query": "Fiat", "includeHistory": True})
     assert "Fiat [outdated since" in memory.get(history["results"][0]["citation"]).text
+
+
+@pytest.mark.parametrize("change", ["Now I drive a Kia", "The user now drives a Kia."])
+def test_a_change_is_told_in_several_ways(memory, change):
+    memory.store("I drive a Fiat")
+    memory.store(change)
+    assert held(memory) == [change]
 
 
 def test_a_move_answers_where_one_lives(memory):

@@ -7,7 +7,8 @@ begin
   if exists (
     select from anchor.forgettings as f
     where f.workspace_id = anchor._workspace() and f.at > v_said and f.audience in ('owner', anchor._audience())
-      and (f.everything or f.sender = anchor._caller() ->> 'sender' or exists (
+      and (f.everything or f.sender = anchor._caller() ->> 'sender'
+        or f.path = anchor._session_path(anchor._caller() ->> 'agent', anchor._caller() ->> 'session') or exists (
         select from anchor.entries as e
         where e.workspace_id = f.workspace_id and e.fingerprint = anchor._fingerprint(_check_late.content) and e.forgetting = f.id
       ))

@@ -36,7 +36,7 @@ begin
   if exists (
     select from anchor.forgettings as f where f.workspace_id = v_workspace and f.at > v_earliest - interval '1 hour'
   ) then
-    perform anchor._withdraw_arrivals(document, v_earliest);
+    perform anchor._withdraw_arrivals(v_ids);
   end if;
   return v_ids;
 end

@@ -5,7 +5,7 @@ language sql stable as $$
   from anchor._plain_english(regexp_replace(
       -- Under another heading, "Lives in Ghent" may be about anyone.
       case when content ~* '^(lives|drives|works) ' and coalesce(title ~* '\m(me|user|owner)$', true) then 'User ' else '' end
-        || rtrim(content, E'.! \n'),
+        || regexp_replace(rtrim(content, E'.! \n'), '^now,? ', '', 'i'),
       '^(?:the )?(?:user|owner) ((?:now )?)(?:has )?(live|drive|work|moved)s?\M', 'I \1\2', 'i'
     )) as plain,
     anchor._rules() as r, regexp_match(plain collate "C", r.pattern, 'i') as m

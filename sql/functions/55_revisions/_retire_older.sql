@@ -13,7 +13,7 @@ begin
         where e.workspace_id = fresh.workspace_id and e.document_id = place.document_id and e.position = place.position
           and e.audience = fresh.audience and (e.from_owner and fresh.from_owner or e.sender = fresh.sender)
           and e.confirmed_at <= fresh.at and e.expires_at is null and not e.pinned and (e.derived_from is null or e.title is null)
-          and length(e.content) <= 100 and e.content collate "C" ~* '^(i|we|the|user|owner|lives|drives|works)\M'
+          and length(e.content) <= 100 and e.content collate "C" ~* '^(i|we|now|the|user|owner|lives|drives|works)\M'
         offset 0
       ) as e, anchor._changeable_fact(e.content, e.title) as f
       where f.key = v_fact.key and not f.terms && v_fact.terms

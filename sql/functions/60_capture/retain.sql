@@ -24,7 +24,8 @@ begin
   perform anchor._within('the number of messages', jsonb_array_length(messages), 5000);
 
   with sorted as materialized (
-    select m.id, m.role, m.speaker, m.at, m.origin,
+    select m.id, m.role, m.speaker, m.at, m.origin, count(*) filter (where m.role = 'user') over (rows unbounded preceding) as turn,
+      row_number() over (rows unbounded preceding) as n,
       case when v_relays then coalesce(m.caller, v_caller) else v_caller end as caller,
       case when anchor._within('the length of a message', length(m.text), 200000) then anchor._clean_message(m.text) end as content
     from jsonb_to_recordset(messages) as m (id text, role text, text text, speaker text, at timestamptz, origin text, caller jsonb)
@@ -37,15 +38,19 @@ begin
       when coalesce(v_machine, s.origin) is not null then coalesce(v_machine, s.origin)
       when s.role not in ('user', 'assistant') then 'role'
       when coalesce(s.content, '') = '' then 'empty'
+      when s.machine is not null then s.machine
       when anchor._audience_of(s.caller) = 'nobody' then 'unknown sender'
     end as reason
-    from sorted as s
+    from (
+      select s.*, coalesce(max(machine) filter (where s.role = 'user') over (partition by s.turn), machine) as machine
+      from sorted as s, anchor._machine_message(s.role, s.content) as machine
+    ) as s
   )
   select array_agg((
       anchor._message_uuid(j.id, v_half), coalesce(j.at, v_now), anchor._audience_of(j.caller), j.caller @> '{"owner": true}',
       j.caller ->> 'sender', coalesce(j.speaker, case when j.role = 'user' then j.caller ->> 'name' end),
       j.role, j.id, null, null, j.content
-    )::anchor._arrival) filter (where j.reason is null),
+    )::anchor._arrival order by j.n) filter (where j.reason is null),
     array_agg(j.reason) filter (where j.reason is not null)
   into v_arrivals, v_reasons
   from judged as j;

@@ -1,6 +1,6 @@
 -- Applies proposals in order and counts the rejected. It holds the workspace alone: a statement then meets neither a
 -- store under the same key nor a forgetting. Returns how many changed something.
-create or replace function anchor._accept_all(proposals anchor._proposal[], extractor text) returns integer
+create or replace function anchor._accept_all(proposals anchor._proposal[], extractor text, alone boolean default true) returns integer
 language plpgsql volatile as $$
 declare
   v_outcomes text[];
@@ -9,7 +9,7 @@ begin
   if proposals = '{}' then
     return 0;
   end if;
-  perform anchor._lock_workspace(true);
+  perform anchor._lock_workspace(alone);
   for i in 1..cardinality(proposals) loop
     v_outcomes[i] := anchor._accept(proposals[i], extractor);
   end loop;

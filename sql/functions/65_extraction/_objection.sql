@@ -11,7 +11,7 @@ language sql stable as $$
     when p.content = p.quote then null
     -- A rewording must keep to the quote, and bring in no name or number.
     when not anchor._terms(p.content) && anchor._terms(p.quote)
-      or not anchor._names(regexp_replace(p.content, '^\W*\w+', '')) <@ anchor._terms(concat_ws(' ', message.content, message.speaker, 'user'))
+      or not anchor._names(p.content) <@ anchor._terms(concat_ws(' ', message.content, message.speaker, 'user'))
       then 'not borne out by the quote'
   end
 $$;

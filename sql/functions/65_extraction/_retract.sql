@@ -36,8 +36,14 @@ begin
         and (v.extractor <> 'rules' or (anchor._entry(v.message)).content is null))
   );
   delete from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (v_untouched);
-  delete from anchor.evidence as v
-  where v.workspace_id = v_workspace and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id);
+  with orphans as (
+    delete from anchor.evidence as v
+    where v.workspace_id = v_workspace and not exists (select from anchor.entries as e where e.workspace_id = v_workspace and e.id = v.memory_id)
+    returning v.memory_id
+  )
+  select v_stale || array_agg(o.memory_id) into v_stale from orphans as o;
+  -- With the evidence gone, a purge of the message would not find these rows.
+  perform anchor._redact_audit(array(select gone.id from unnest(v_stale) as gone (id) where (anchor._entry(gone.id)).id is null));
   return cardinality(v_untouched);
 end
 $$;

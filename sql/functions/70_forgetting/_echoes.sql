@@ -1,54 +1,38 @@
--- Of the candidates, those that repeat a forgotten memory, with the replies that take it up. Only what was said
--- before the forgetting counts, and the request to forget itself: a fact may be stated anew.
-create or replace function anchor._echoes(forgettings uuid[], candidates uuid[])
-returns table (forgetting uuid, entry_id uuid)
+-- Of the candidates, those that repeat something forgotten, with the replies that take it up and the terms that they
+-- repeat. A person may state a fact anew. So of what follows the forgetting, only the request itself counts, and what
+-- the assistant repeats unprompted from the talk that it still has before it.
+create or replace function anchor._echoes(acts anchor.forgettings[], candidates uuid[])
+returns table (forgetting uuid, entry_id uuid, terms text[])
 language sql stable as $$
-  with acts as materialized (
-    select f.*, m.audience as memory_audience, m.shared,
-      case when m.derived_from is not null and strpos(m.audience, 'group:') > 0 then m.sender end as member
-    from unnest(forgettings) as wanted (id),
-      lateral (select f.* from anchor.forgettings as f where f.workspace_id = anchor._scope() and f.id = wanted.id offset 0) as f,
-      lateral (select m.* from anchor.entries as m where m.workspace_id = f.workspace_id and m.id = f.memory_id offset 0) as m
-  ),
-  claims as materialized (
-    select a.id as act, c.* from acts as a, anchor._memory_claims(a.memory_id) as c
-  ),
-  batch as materialized (
-    select array_agg(e.id) as ids, array_agg(e.content) as texts
-    from unnest(candidates) as wanted (id),
-      lateral (select e.* from anchor.entries as e where e.workspace_id = anchor._scope() and e.id = wanted.id offset 0) as e
-  ),
-  said as materialized (
-    select b.ids[c.n] as id, c.sentence, c.terms, c.gist from batch as b, anchor._claims(b.texts) as c
-  ),
-  matches as materialized (
-    select c.act, s.id, s.sentence, c.terms, anchor._is_of_another(c.sentence, c.terms, s.sentence, s.terms) as is_of_another
-    from (select c.*, unnest(c.terms) as term from claims as c) as c
-    full join (select s.*, unnest(s.terms) as term from said as s) as s using (term)  -- never planned as a nested loop
-    where num_nulls(c.act, s.id) = 0
-    group by c.act, c.sentence, c.terms, s.id, s.sentence, s.terms
-    having count(distinct term) >= least(cardinality(c.terms), 2)
-      and anchor._restates(c.sentence, c.terms, s.sentence, s.terms, count(distinct term))
-    union
-    select a.id, s.id, s.sentence, s.terms, false from acts as a join said as s on s.gist = any (a.gists)
-  ),
-  echoes as materialized (
-    select distinct a.id as act, s.id, m.terms
-    from matches as m
-    join acts as a on a.id = m.act,
-      lateral (select e.* from anchor.entries as e where e.workspace_id = a.workspace_id and e.id = m.id offset 0) as s
+  with echoes as materialized (
+    select distinct a.id as act, s.id, x.claim_terms as terms
+    from anchor._matches(acts, array(select anchor._entry(unnest(candidates)))) as x
+    join unnest(acts) as a on a.id = x.act, anchor._entry(a.memory_id) as m, anchor._entry(x.entry_id) as s
     where a.audience in ('owner', s.audience)
-      and (s.audience = a.memory_audience
-        or s.role = 'assistant' and (a.shared or s.audience = 'owner')
-        or s.from_owner and a.memory_audience = 'owner')
+      and (s.audience = m.audience or s.role = 'assistant' and (m.shared or s.audience = 'owner') or s.from_owner and m.audience = 'owner')
       -- In a group, each member's "I" is another person.
-      and (s.role = 'user' and (m.is_of_another or s.sender <> a.member and m.sentence ~* '^\W*(i|my)\M')) is not true
-      and (s.at <= a.at or s.at < a.at + interval '10 minutes' and (
-        m.sentence collate "default" ~* anchor._request_words() and m.sentence !~* '(n.t|not|never|before i) forget|vergiss nicht|n.oublie|no olvid'
-        or s.role is distinct from 'user' and m.sentence ~* '\m(forgot|delet|eras|remov)'
-      ))
+      and (s.role = 'user' and strpos(m.audience, 'group:') > 0 and s.sender <> m.sender and x.sentence ~* '^\W*(i|my)\M') is not true
+      and not anchor._is_of_another(x.claim, x.claim_terms, x.sentence, x.sentence_terms, s.role, anchor._terms(concat_ws(' ',
+        case when s.from_owner then current_setting('anchor.user_name', true) end, s.speaker, (
+          select substring(e.content from '[[:upper:]]\w+(?: [[:upper:]]\w+)*(?=\W*$)') from anchor.entries as e
+          where e.workspace_id = s.workspace_id and e.canonical_key = 'name' and e.audience = s.audience and e.forgotten_at is null
+        )
+      )))
+      and case
+        when s.at <= a.at then true
+        when s.role = 'assistant' then s.at < a.at + interval '1 hour' and not exists (
+          select from anchor.entries as e
+          where e.workspace_id = s.workspace_id and e.document_id = s.document_id and e.position between s.position - 50 and s.position
+            and e.role = 'user' and e.at > a.at and e.forgotten_at is null
+            and not anchor._asks_to_forget(e.content) and anchor._terms(e.content) @> x.claim_terms
+        )
+        else s.at < a.at + interval '10 minutes'
+          and (anchor._asks_to_forget(x.sentence) or s.role is null and x.sentence ~* '\m(forgot|delet|eras|remov)')
+      end
   )
-  select e.act, e.id from echoes as e
+  select e.act, e.id, e.terms from echoes as e
   union
-  select e.act, reply from echoes as e, anchor._echoing_replies(e.id, e.terms) as reply
+  select e.act, reply, e.terms
+  from (select e.act, e.id, array_agg(distinct term) as terms from echoes as e, unnest(e.terms) as term group by e.act, e.id) as e,
+    anchor._echoing_replies(e.id, e.terms) as reply
 $$;

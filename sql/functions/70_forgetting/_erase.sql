@@ -14,19 +14,21 @@ begin
       and act.audience in ('owner', e.audience)
     returning e.id, e.head_id, e.fingerprint
   )
-  select coalesce(array_agg(c.id), '{}'), array_agg(c.head_id), array_agg(c.fingerprint) into v_changed, v_heads, v_texts
+  select coalesce(array_agg(c.id), '{}'), array_remove(array_agg(c.head_id), null), array_agg(c.fingerprint)
+  into v_changed, v_heads, v_texts
   from changed as c;
 
   update anchor.evidence as v set terms = null
   where v.workspace_id = act.workspace_id and (v.message = any (v_changed) or v.memory_id = any (v_changed));
-  perform set_config('anchor.erasing', 'on', true);
-  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = act.workspace_id and (a.before ? 'content' or a.after ? 'content') and (
-    a.entry_id = any (v_changed)
-    or a.entry_id = any (v_heads) and array[anchor._fingerprint(a.before ->> 'content'), anchor._fingerprint(a.after ->> 'content')] && v_texts
-    -- A rebuild may have removed the memory itself.
-    or (a.before ->> 'derived_from')::uuid = any (v_changed) or (a.after ->> 'derived_from')::uuid = any (v_changed)
-  );
+  -- A soft forgetting kept a clue to every word.
+  update anchor.forgettings as f set clues = '{}' where f.workspace_id = act.workspace_id and not f.purged and f.memory_id = any (v_changed);
+  perform anchor._redact_audit(v_changed || array(
+    -- Derived, and then deleted by hand.
+    select v.memory_id from anchor.evidence as v
+    where v.workspace_id = act.workspace_id and v.message = any (v_changed) and (anchor._entry(v.memory_id)).id is null
+  ));
+  -- An earlier version was audited under the id that it had then.
+  perform anchor._redact_audit(array(select e.id from unnest(v_heads) as head (id), anchor._chain(anchor._entry(head.id), true) as e), v_texts);
   return v_changed;
 end
 $$;

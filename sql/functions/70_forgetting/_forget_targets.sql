@@ -1,4 +1,4 @@
-create or replace function anchor._forget_targets(lookup text, session text, sender text) returns uuid[]
+create or replace function anchor._forget_targets(lookup text, sessions text[], sender text) returns uuid[]
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   v_ids uuid[];
@@ -8,10 +8,7 @@ begin
     return array(
       select r.id from anchor._readable as r
       where anchor._audience() in ('owner', r.audience)
-        and (_forget_targets.session is null or r.document_id = any (array(
-          select d.document_id from anchor.documents as d
-          where d.workspace_id = anchor._scope() and _forget_targets.session in (d.session, d.session_key, d.path)
-        )))
+        and (sessions = '{}' or r.document_id = any (array(select anchor._document_at(unnest(sessions)))))
         and (_forget_targets.sender is null or r.sender = _forget_targets.sender)
         -- One that waited in a spool spares what other machines have stored since.
         and ((select not anchor._caller() ? 'late') or r.at <= (select anchor._now()))

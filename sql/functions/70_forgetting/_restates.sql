@@ -1,20 +1,55 @@
--- Whether a sentence says what a claim says: it has all of the claim's terms, or has nothing but half of them or
--- more, or has half of them and exactly the claim's names and numbers ("Ghent", "9th"). A claim of one
--- word needs "I am" or "you are" before it.
-create or replace function anchor._restates(
-  claim text, claim_terms text[], sentence text, sentence_terms text[], in_common bigint
-) returns boolean
-language sql stable as $$
-  select case
-    when cardinality(claim_terms) = 1 then claim ~* '^\W*(i|(the )?(user|owner))\M' and claim_terms <@ anchor._terms(
-      coalesce(substring(lower(sentence) from '\m(?:i am|i.?m|you are|you.re|as(?= an? )) ((?:an? )?\w+)'), '')
-    )
-    when in_common < 2 or in_common * 2 < cardinality(claim_terms) then false
-    when sentence_terms @> claim_terms or sentence_terms <@ claim_terms then true
-    else (
-      select names.terms <> '{}' and names.terms <@ sentence_terms
-        and array(select unnest(anchor._names(sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
-      from anchor._names(regexp_replace(claim, '^\W*\w+', '')) as names (terms)
-    )
-  end
+-- Whether a sentence says what a claim says, given at least _terms_needed of its terms. A purged claim has no text.
+create or replace function anchor._restates(claim text, claim_terms text[], sentence text, sentence_terms text[], language regdictionary)
+returns boolean
+language plpgsql stable as $$
+declare
+  v_common text[] := array(select unnest(claim_terms) intersect select unnest(sentence_terms));
+  v_names text[];
+  v_said record;
+begin
+  if sentence_terms @> claim_terms then
+    null;
+  elsif not exists (select from unnest(v_common) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) then
+    return false;
+  elsif sentence_terms <@ claim_terms then
+    -- A shorter telling keeps most of the words, or says of whom.
+    if cardinality(v_common) * 3 < cardinality(claim_terms) * 2 and sentence !~* '\m(i|my|we|our)\M' and anchor._names(sentence) = '{}' then
+      return false;
+    end if;
+  else
+    -- Another wording has exactly the claim's names and numbers, and more in common with it than whom it is about.
+    v_names := anchor._names(claim);
+    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim)
+      or not array(select unnest(anchor._names('I ' || sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
+    then
+      return false;
+    end if;
+  end if;
+
+  v_said := anchor._around(sentence, v_common, language);
+  -- One word says little, unless it is said of the speaker.
+  if cardinality(claim_terms) = 1 and (
+    v_said.before ~* ('\m(i.?m|i.ve|you.re|you.ve|(i|you|we|user|owner) (am|are|is|was|were|have|has|had)|being|having|as an?|my|your|'
+      'bin|habe|suis|soy|estoy|tengo|sou|tenho|sono|ben|heb|я)( (an?|also|still|been|got|very|now|not|no longer|type|weeks|months|\d\S*|\w+ly))*$')
+    or claim ~ '\S \S' and strpos(lower(sentence), lower(claim)) > 0
+    or sentence_terms <@ claim_terms and v_said.before = ''
+  ) is not true then
+    return false;
+  end if;
+  -- "I don't like tea" is another statement, but "not anymore" tells what used to be.
+  if anchor._denies(v_said.opening) <> anchor._denies((anchor._around(claim, v_common, language)).opening)
+    and sentence !~* '\many ?more\M'
+  then
+    return false;
+  end if;
+  -- "I like tea parties" and "my diabetic cat" are about the noun that follows.
+  return (
+    v_said.word ~ '^[a-z]+$' and v_said.next ~ '^[a-z]+(?<!ed|ly|ing)\W*$'
+    and exists (select from unnest(anchor._terms(v_said.next)) as term where term <> all (claim_terms) and not (
+      anchor._is_chatter(term) or anchor._is_filler(term) or term in ('though', 'nowaday', 'everi', 'alway', 'sinc', 'without', 'anymor')
+    ))
+    and (v_said.before ~* '\m(like|love|enjoy|prefer|hate|dislike)s?( \w+)?$' and claim_terms && '{like,love,enjoy,prefer,hate,dislik}'
+      or v_said.before ~* '\m(my|your|have an?)$' and claim ~* ('\m(am|is|m) ' || v_said.word || '$'))
+  ) is not true;
+end
 $$;

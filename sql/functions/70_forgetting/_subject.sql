@@ -2,11 +2,12 @@
 create or replace function anchor._subject(sentence text) returns text[]
 language sql stable as $$
   select case
-    when sentence ~* '^\W*(i|we|(the )?(user|owner))\M(?![''’]s)' then '{}'
+    when plain ~* '^\W*(i|we|you|(the )?(user|owner))\M' then '{}'
     else (
       select anchor._terms(m[1])
-      from regexp_match(sentence, '^\W*?((?:(?:my|our|the) (?:\w+ ){0,2}?)?\w+)(?:[''’]s| is| has| was| \w+s)\M', 'i') as m
+      from regexp_match(plain, '^\W*?((?:(?:my|our|your|the) (?:\w+ ){0,2}?)?\w+)(?:[''’]s| is| has| was| \w+s)\M', 'i') as m
       where m is not null
     )
   end
+  from regexp_replace(sentence, '^\W*(the )?(user|owner)[''’]s', 'my', 'i') as plain
 $$;

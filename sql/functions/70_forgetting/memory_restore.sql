@@ -1,5 +1,5 @@
 create or replace function anchor.memory_restore(lookup text, out restored integer)
-language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan as $$
+language plpgsql volatile set search_path = '' set plan_cache_mode = force_custom_plan set jit = off as $$
 declare
   v_ids uuid[];
   v_acts uuid[];
@@ -28,6 +28,8 @@ begin
     perform anchor._refuse('conflict', 'a newer article has taken its path', 'Forget the newer one first.');
   end if;
   delete from anchor.forgettings as f where f.workspace_id = anchor._workspace() and f.id = any (v_acts);
+  -- What was hidden at the time of a later forgetting has yet to meet it.
+  perform anchor._withdraw_arrivals(v_ids);
   -- Extraction passes by a message that is forgotten when it arrives.
   perform anchor._accept_all(anchor._extract(v_ids), 'rules');
 exception when unique_violation then

@@ -20,8 +20,7 @@ begin
   );
   update anchor.entries as e set forgotten_at = coalesce(e.forgotten_at, now()), content = null, speaker = null
   where e.workspace_id = v_rule.workspace_id and e.id = any (v_ids);
-  update anchor.audit as a set before = anchor._redacted(a.before), after = anchor._redacted(a.after)
-  where a.workspace_id = v_rule.workspace_id and a.entry_id = any (v_ids) and (a.before ? 'content' or a.after ? 'content');
+  perform anchor._redact_audit(v_ids);
   delete from anchor.audit as a where a.workspace_id = v_rule.workspace_id and a.at < now() - make_interval(days => v_rule.audit_days);
   return cardinality(v_ids);
 end

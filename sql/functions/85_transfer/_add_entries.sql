@@ -32,7 +32,7 @@ begin
   from (select e.document_id, max(e.position) as position, max(e.last_line) as last_line from unnest(v_placed) as e group by e.document_id) as n
   where d.workspace_id = anchor._workspace() and d.document_id = n.document_id
     and d.document_id = any (array(select b.document_id from unnest(v_before) as b));
-  perform anchor._withdraw_arrivals(b, (select min(e.at) from unnest(v_placed) as e)) from unnest(v_before) as b
+  perform anchor._withdraw_arrivals(array(select e.id from unnest(v_placed) as e))
   where exists (select from anchor.forgettings as f where f.workspace_id = anchor._workspace());
   return array(select e.id from unnest(v_placed) as e);
 end

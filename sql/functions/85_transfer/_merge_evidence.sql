@@ -13,7 +13,7 @@ begin
     returning v
   )
   select array_agg(a.v) into v_added from added as a;
-  perform anchor._withdraw(f, d.messages || array(select anchor._doubles(f, d.messages)))
+  perform anchor._withdraw(f, d.messages)
   from (
     select act, array_agg(v.message) as messages
     from unnest(v_added) as v, unnest(array[(anchor._entry(v.message)).forgetting, (anchor._entry(v.memory_id)).forgetting]) as act
