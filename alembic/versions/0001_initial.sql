@@ -1924,9 +1924,12 @@ language sql immutable parallel safe as $$
 $$;
 
 -- Frozen from sql/functions/20_entries/_document_at.sql
+-- A generic plan, because one made for a workspace that the statistics do not know yet may read all of it.
 create or replace function anchor._document_at(path text) returns integer
-language sql stable as $$
-  select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = _document_at.path
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+begin
+  return (select d.document_id from anchor.documents as d where d.workspace_id = anchor._scope() and d.path = _document_at.path);
+end
 $$;
 
 -- Frozen from sql/functions/20_entries/_entry.sql
@@ -8219,9 +8222,7 @@ begin
   end if;
   select coalesce(jsonb_agg(r || jsonb_strip_nulls(jsonb_build_object(
     'workspace_id', v_workspace, 'user_id', anchor._user(),
-    'document_id', case when "table" in ('entries', 'extraction') then (
-      select d.document_id from anchor.documents as d where d.workspace_id = v_workspace and d.path = r ->> 'path'
-    ) end,
+    'document_id', case when "table" in ('entries', 'extraction') then anchor._document_at(r ->> 'path') end,
     'head_id', state #> array['renamed', r ->> 'head_id'], 'memory_id', state #> array['renamed', r ->> 'memory_id'],
     'entry_id', state #> array['renamed', r ->> 'entry_id']
   ))), '[]') into rows from jsonb_array_elements(rows) as r;

@@ -18,9 +18,7 @@ begin
   end if;
   select coalesce(jsonb_agg(r || jsonb_strip_nulls(jsonb_build_object(
     'workspace_id', v_workspace, 'user_id', anchor._user(),
-    'document_id', case when "table" in ('entries', 'extraction') then (
-      select d.document_id from anchor.documents as d where d.workspace_id = v_workspace and d.path = r ->> 'path'
-    ) end,
+    'document_id', case when "table" in ('entries', 'extraction') then anchor._document_at(r ->> 'path') end,
     'head_id', state #> array['renamed', r ->> 'head_id'], 'memory_id', state #> array['renamed', r ->> 'memory_id'],
     'entry_id', state #> array['renamed', r ->> 'entry_id']
   ))), '[]') into rows from jsonb_array_elements(rows) as r;
