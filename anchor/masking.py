@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
 
 MASK = "[masked]"
 
@@ -69,33 +67,21 @@ _FOREIGN_PASSWORD = rf"""(?i)
     (?:{"|".join(map(re.escape, _PASSWORD_WORDS))}) (?:\ [^\W\d]{{1,20}}){{0,4}}? [\ :=：—是为は는]{{1,4}}
     (?P<value>(?=[!-~]{{0,64}}\d)(?=[!-~]{{0,64}}[a-z])[!-~]{{6,}}(?<![.,;)]))
 """
-_REFERENCE = re.compile(
-    r"""(?x) \[masked\] | \$\{.* | \$\(.* | \$[A-Za-z_]+ | \$[A-Z_0-9]+ | %[\w(]\w*[%)]?s? | \{.* | <.*
-    | 0?[*x.…•]+ | (?i:your[\w\ -]*|none|null|nil|true|false|undefined)"""
-)
-_CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+|(?i:[a-z_]*(?:pass|token|secret|key)[a-z_]*)"
-)
-_PLAIN = re.compile(
-    r"[^\W\d_][a-z]*(?:[-/'’][^\W\d_][a-z]*)*|[A-Z]+|\d{1,3}|\W*|(?:https?:/|~|\.)?/.*|\d+-[a-z]+"
-)
-_DESCRIPTION = re.compile(
-    r"""(?ix) \w+(?:ed|ing|ly|ble|ive|less) | string|text|bool|boolean|bytes|here|there|that|this
+_REFERENCE = r"""(?x) \[masked\] | \$\{.* | \$\(.* | \$[A-Za-z_]+ | \$[A-Z_0-9]+ | %[\w(]\w*[%)]?s? | \{.*
+    | <.* | 0?[*x.…•]+ | (?i:your[\w\ -]*|none|null|nil|true|false|undefined)"""
+_CODE = r"""(?x) [A-Za-z_][\w.]*[(\[].* | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+
+    | (?i:(?=[a-z_]*?(?:pass|token|secret|key))[a-z_]+)"""
+_PLAIN = r"[^\W\d_][a-z]*(?:[-/'’][^\W\d_][a-z]*)*|[A-Z]+|\d{1,3}|\W*|(?:https?:/|~|\.)?/.*|\d+-[a-z]+"
+_DESCRIPTION = r"""(?ix) \w+(?:ed|ing|ly|ble|ive|less) | string|text|bool|boolean|bytes|here|there|that|this
     | wrong|right|correct|incorrect|valid|invalid|weak|strong|long|short|secure|insecure|safe|unsafe|empty
     | blank|optional|mandatory|unknown|secret|private|same|different|good|fine|okay|easy|hard|simple|complex
     | unset|reset|lost|gone|hidden|forgotten|stolen|written|sent|known|below|above|important|unique
     | elsewhere|necessary|temporary|what|null"""
-)
 _CLAUSE_END = re.compile(r"[ \t]*(?:[\r\n#(]|$)|\ (?:and|but|for|if|so)\ ")
 
 
-class _Rule(NamedTuple):
-    pattern: re.Pattern[str]
-    secret_span: Callable[[re.Match[str]], tuple[int, int] | None]
-
-
 def _value(match: re.Match[str]) -> tuple[int, int] | None:
-    return None if _REFERENCE.fullmatch(match["value"]) else match.span("value")
+    return None if re.fullmatch(_REFERENCE, match["value"]) else match.span("value")
 
 
 def _key_body(match: re.Match[str]) -> tuple[int, int] | None:
@@ -103,7 +89,9 @@ def _key_body(match: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _header_value(match: re.Match[str]) -> tuple[int, int] | None:
-    return None if _PLAIN.fullmatch(match["value"]) or _CODE.fullmatch(match["value"]) else _value(match)
+    return (
+        None if re.fullmatch(_PLAIN, match["value"]) or re.fullmatch(_CODE, match["value"]) else _value(match)
+    )
 
 
 def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
@@ -117,20 +105,20 @@ def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
 
 def _is_quoted_secret(match: re.Match[str]) -> bool:
     value = match["quoted"]
-    if _REFERENCE.fullmatch(value) or value[0] in " ,)":
+    if re.fullmatch(_REFERENCE, value) or value[0] in " ,)":
         return False
     strong, assigned = bool(match["password"] or match["key"]), bool(match["sign"] or match["verb"])
     return (strong and assigned) or ((strong or assigned) and _looks_random(value, 6))
 
 
 def _is_bare_secret(match: re.Match[str], value: str) -> bool:
-    if value.startswith(MASK) or _REFERENCE.fullmatch(value) or _REFERENCE.fullmatch(match["bare"]):
+    if value.startswith(MASK) or re.fullmatch(_REFERENCE, value) or re.fullmatch(_REFERENCE, match["bare"]):
         return False
     name = match.string[match.start() : match.start("sign")] if match["sign"] else ""
     strong = bool(match["password"] or match["key"])
     if match["sign"] == "=" and match.end("sign") == match.start("bare") and strong and name.isupper():
-        return "(" not in value or not _CODE.fullmatch(value)  # an environment variable
-    if _CODE.fullmatch(value) or (match["sign"] == "=" and match.end("sign") < match.start("bare")):
+        return "(" not in value or not re.fullmatch(_CODE, value)  # an environment variable
+    if re.fullmatch(_CODE, value) or (match["sign"] == "=" and match.end("sign") < match.start("bare")):
         return False  # source code, or an empty setting with other text after it
     if not (match["sign"] or match["verb"]):
         if match.string.endswith("--", 0, match.start()):
@@ -143,35 +131,30 @@ def _is_bare_secret(match: re.Match[str], value: str) -> bool:
     # A plain word is the password when nothing follows it, unless it says something about the password.
     is_last = value != match["bare"] or bool(_CLAUSE_END.match(match.string, match.end()))
     is_named = bool(match["sign"]) or not match["verb"].endswith(" to")
-    return is_last and is_named and len(value) >= 4 and value.isalpha() and not _DESCRIPTION.fullmatch(value)
+    return (
+        is_last and is_named and len(value) >= 4 and value.isalpha() and not re.fullmatch(_DESCRIPTION, value)
+    )
 
 
 def _looks_random(value: str, shortest: int) -> bool:
     value = value.strip("*_!()[]")
     if len(value) < shortest or " " in value:
         return False
-    return not _PLAIN.fullmatch(value) or value.count("-") >= 3
-
-
-def _rule(
-    pattern: str, secret_span: Callable[[re.Match[str]], tuple[int, int] | None] = _value
-) -> Callable[[], _Rule]:
-    # Compiled on first use, since most runs of the command line need none of the rules.
-    return cache(lambda: _Rule(re.compile(pattern, re.VERBOSE), secret_span))
+    return not re.fullmatch(_PLAIN, value) or value.count("-") >= 3
 
 
 # A rule runs only on a text that holds one of its hints, which keeps ordinary text fast.
 _RULES_BY_HINT = {
-    "-----BEGIN": _rule(_PRIVATE_KEY, _key_body),
-    "://": _rule(_URL_PASSWORD),
-    "hooks": _rule(_WEBHOOK),
-    "curl ": _rule(_CURL_USER),
-    **{hint: _rule(rf"(?<![\w-])(?P<value>{shape})") for hint, shape in _TOKEN_SHAPES.items()},
+    "-----BEGIN": (_PRIVATE_KEY, _key_body),
+    "://": (_URL_PASSWORD, _value),
+    "hooks": (_WEBHOOK, _value),
+    "curl ": (_CURL_USER, _value),
+    **{hint: (rf"(?<![\w-])(?P<value>{shape})", _value) for hint, shape in _TOKEN_SHAPES.items()},
 }
 _RULES_BY_LOWER_CASE_HINTS = (
-    (("authorization", "bearer "), _rule(_HEADER, _header_value)),
-    (("pass", "pw", "key", "token", "secret"), _rule(_NAMED, _named_value)),
-    (_PASSWORD_WORDS, _rule(_FOREIGN_PASSWORD)),
+    (("authorization", "bearer "), (_HEADER, _header_value)),
+    (("pass", "pw", "key", "token", "secret"), (_NAMED, _named_value)),
+    (_PASSWORD_WORDS, (_FOREIGN_PASSWORD, _value)),
 )
 
 
@@ -186,16 +169,19 @@ def mask(text: str) -> tuple[str, int]:
                 break
     total = 0
     for rule in rules:
-        text, count = _apply(rule(), text)
+        text, count = _apply(*rule, text)
         total += count
     return text, total
 
 
-def _apply(rule: _Rule, text: str) -> tuple[str, int]:
+def _apply(
+    pattern: str, secret_span: Callable[[re.Match[str]], tuple[int, int] | None], text: str
+) -> tuple[str, int]:
+    search = re.compile(pattern, re.VERBOSE).search  # on first use, since most commands need no rule
     kept: list[str] = []
     kept_from = position = 0
-    while match := rule.pattern.search(text, position):
-        if span := rule.secret_span(match):
+    while match := search(text, position):
+        if span := secret_span(match):
             kept.append(text[kept_from : span[0]])
             kept_from = position = span[1]
         else:

@@ -28,7 +28,6 @@ _MACHINE_PROMPT = re.compile(
 )
 # Notices that the host queues in front of the next prompt, which may be a person's.
 _SYSTEM_LINES = re.compile(r"(?=System[^\n\[]{0,16}\[\d{4}-)(?:System(?: \(untrusted\))?:.*\s*)+")
-_SILENT_REPLY = re.compile(r"\W*+(?:NO_REPLY|HEARTBEAT_OK|ANNOUNCE_SKIP|REPLY_SKIP)\W*")
 _REPLY_DIRECTIVE = re.compile(r"\[\[\s*(?:reply_to_current|reply_to:[^\]\n]{1,100}|audio_as_voice)\s*\]\] ?")
 
 # Stands for an unreadable line. It may have been anyone's prompt, so the replies that follow it cannot keep
@@ -65,7 +64,7 @@ def messages(
             speaker = sender.name
         else:
             text = _REPLY_DIRECTIVE.sub("", text) if "[[" in text else text
-            origin = turn.get("origin") or _reply_origin(message, text, exclude)
+            origin = turn.get("origin") or _reply_origin(message, exclude)
         if not text or text.isspace():
             continue
         # The reply to a prompt that we never saw may have been meant for anyone.
@@ -118,7 +117,7 @@ def _prompt(message: Json, text: str) -> tuple[str, str | None]:
     return text, machine.lastgroup if machine else None
 
 
-def _reply_origin(message: Json, text: str, exclude: Collection[str]) -> str | None:
+def _reply_origin(message: Json, exclude: Collection[str]) -> str | None:
     if str(message.get("provider")) in exclude:
         return "excluded"
     if message.get("provider") == "openclaw" and message.get("model") in (
@@ -126,7 +125,7 @@ def _reply_origin(message: Json, text: str, exclude: Collection[str]) -> str | N
         "gateway-injected",
     ):
         return "system"  # the host's own notice, or its copy of something that it delivered
-    return "silent" if _SILENT_REPLY.fullmatch(text) else None
+    return None
 
 
 def _time(value: Any) -> str | None:

@@ -115,10 +115,6 @@ def test_a_machine_turn_marks_its_replies_too(prompt, origin):
     assert column("origin", events) == [origin, origin, None, None]
 
 
-def test_a_silent_reply_leaves_the_prompt_alone():
-    assert column("origin", [said("user", "I like figs"), said("assistant", "NO_REPLY")]) == [None, "silent"]
-
-
 def test_the_hosts_notices_and_directives_are_removed():
     events = [
         said("user", "System: [2026-03-01 10:00] Exec completed\n\nI like figs"),
