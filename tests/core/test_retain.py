@@ -132,3 +132,8 @@ def test_a_heartbeat_is_known_by_its_words(memory, sql):
     result = say(memory, poll, "Disk fine", "What is HEARTBEAT_OK?", "A token", "Good night", "HEARTBEAT_OK")
     assert result["skippedBy"] == {"heartbeat": 2, "silent": 1}
     assert contents(sql) == ["What is HEARTBEAT_OK?", "A token", "Good night"]
+
+
+def test_tags_that_do_not_pair_stay_text(memory):
+    text = "<anchor-memories>a</relevant-memories>" * 5000
+    assert memory.live().retain("s", [{"id": "1", "role": "user", "text": text}]).stored == 1
