@@ -658,7 +658,7 @@ alter table anchor.edges
 -- An entry's text as it is read and searched: imported blocks keep their headings as a first line.
 create or replace function anchor._body(title text, content text) returns text
 language sql immutable parallel safe as $$
-  select coalesce(title || E'\n' || content, content)
+  select coalesce(title || E'\n', '') || content
 $$;
 
 -- Frozen from sql/functions/05_basics/_citation.sql
@@ -1847,9 +1847,9 @@ create or replace function anchor._attributed(
 ) returns text
 language sql immutable parallel safe as $$
   select case
-    when anchor._unscoped(audience) = 'owner' then value
-    else '[' || anchor._said_by(audience, from_owner, null, speaker, sender) || '] ' || value
-  end
+    when anchor._unscoped(audience) = 'owner' then ''
+    else '[' || anchor._said_by(audience, from_owner, null, speaker, sender) || '] '
+  end || value
 $$;
 
 -- Frozen from sql/functions/20_entries/_audit_entries.sql
@@ -3122,7 +3122,10 @@ begin
       r.sum, r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role,
       v.speaker, v.sender, v.audience, v.from_owner, v.title, v.content,
       case when v.corpus = 'sessions' then 300 else 700 end as width,
-      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated,
+      -- The test spares most hits a call.
+      case when v.expires_at is not null
+        or exists (select from anchor.evidence as e where e.workspace_id = q.workspace_id and e.message = v.id offset 0)
+      then anchor._outdated(v.id, v.expires_at, v.role, f.as_of) end as outdated,
       row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most

@@ -1,14 +1,13 @@
 """An embedder held to deadlines, so that no search waits twice for one that is down."""
 
 import math
+import operator
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
-
-from pydantic_core import to_json
 
 from anchor.errors import AnchorError
 from anchor.semantic.embedder import Embedder, Vector
@@ -132,8 +131,8 @@ class Model:
             raise ValueError("its number of dimensions has changed")
         if time.monotonic() - began < QUERY_SECONDS:
             self.problem, self._rest_until = None, 0.0
-        centred = ([round(x - c, 5) for x, c in zip(vector, centre, strict=True)] for vector in vectors)
-        return [to_json(vector).decode() for vector in centred]
+        layout = f"[{','.join(['%.5f'] * len(centre))}]"
+        return [layout % tuple(map(operator.sub, vector, centre)) for vector in vectors]
 
     def _unit_vectors(self, texts: Sequence[str]) -> list[Vector]:
         vectors = self.embedder.embed(texts)

@@ -4,7 +4,7 @@ create or replace function anchor._attributed(
 ) returns text
 language sql immutable parallel safe as $$
   select case
-    when anchor._unscoped(audience) = 'owner' then value
-    else '[' || anchor._said_by(audience, from_owner, null, speaker, sender) || '] ' || value
-  end
+    when anchor._unscoped(audience) = 'owner' then ''
+    else '[' || anchor._said_by(audience, from_owner, null, speaker, sender) || '] '
+  end || value
 $$;

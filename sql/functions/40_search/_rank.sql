@@ -30,7 +30,10 @@ begin
       r.sum, r.start, r.length, v.id, v.path, v.first_line, v.last_line, v.corpus, v.at, v.message_id, v.role,
       v.speaker, v.sender, v.audience, v.from_owner, v.title, v.content,
       case when v.corpus = 'sessions' then 300 else 700 end as width,
-      anchor._outdated(v.id, v.expires_at, v.role, f.as_of) as outdated,
+      -- The test spares most hits a call.
+      case when v.expires_at is not null
+        or exists (select from anchor.evidence as e where e.workspace_id = q.workspace_id and e.message = v.id offset 0)
+      then anchor._outdated(v.id, v.expires_at, v.role, f.as_of) end as outdated,
       row_number() over (rows unbounded preceding) as place
     from ranked as r, anchor._admitted(r.address, f) as v
     limit most
