@@ -14,6 +14,7 @@ from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
 from anchor.openclaw.options import Options
 from anchor.openclaw.setup import diagnosis, pinning
+from anchor.openclaw.setup.settings import ENTRY, SLOT
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
@@ -33,7 +34,7 @@ def examine(*, user: str | None = None, workspace: str | None = None) -> Iterato
     if not path.exists():
         cure = "To give an agent this memory, install OpenClaw and run `anchor setup openclaw`."
         yield Check("openclaw", "note", f"not found: there is no {path}", cure)
-    elif lookup(config, "plugins", "entries", PLUGIN_ID) is None and _slot(config) != PLUGIN_ID:
+    elif lookup(config, *ENTRY) is None and lookup(config, *SLOT) != PLUGIN_ID:
         yield Check("openclaw", "failed", f"{path} does not use Anchor", diagnosis.SETUP)
     else:
         yield Check("openclaw", "ok", f"read {path}")
@@ -45,14 +46,9 @@ def examine(*, user: str | None = None, workspace: str | None = None) -> Iterato
         except AnchorError as error:
             yield _failure("options", error)
             return
-        yield Check("options", "ok", "valid")
         yield from diagnosis.check_bridge(parsed)
         yield from diagnosis.check_environment(written, options)
     yield from _check_memories(written, options, user, workspace)
-
-
-def _slot(config: Config) -> Any:
-    return lookup(config, "plugins", "slots", "memory")
 
 
 def _check_memories(

@@ -20,9 +20,9 @@ def setup() -> None:
 @setup.command()
 @click.option("--undo", is_flag=True, help="Go back to the earlier memory, with what was learned since.")
 @click.option("--no-verify", is_flag=True, help="Do not ask OpenClaw whether it loads the plugin.")
-@click.option("--no-restore", is_flag=True, help="With --undo: change the settings alone, write no notes.")
-def openclaw(undo: bool, no_verify: bool, no_restore: bool) -> None:
-    """Make Anchor OpenClaw's memory. Run it again after an upgrade.
+@click.option("--no-copy", is_flag=True, help="Copy no memory to a new database or, with --undo, to files.")
+def openclaw(undo: bool, no_verify: bool, no_copy: bool) -> None:
+    """Make Anchor OpenClaw's memory. Run it again after an upgrade, or to move to another database.
 
     \b
     Examples:
@@ -37,11 +37,9 @@ def openclaw(undo: bool, no_verify: bool, no_restore: bool) -> None:
         terminal.write([terminal.printable(line)])
 
     if undo:
-        uninstall(say, restore_files=not no_restore)
-    elif no_restore:
-        raise click.UsageError("--no-restore goes with --undo.")
+        uninstall(say, restore_files=not no_copy)
     else:
-        install(say, verify=not no_verify)
+        install(say, verify=not no_verify, copy=not no_copy)
 
 
 @command()

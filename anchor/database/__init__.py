@@ -10,10 +10,12 @@ from anchor.database.configured import LIBPQ_SELECTORS, ConfiguredDatabase
 from anchor.database.private import PrivateDatabase
 from anchor.openclaw import host_config
 
-__all__ = ["REVISION", "ConfiguredDatabase", "Database", "PrivateDatabase", "open_database"]
+__all__ = ["PRIVATE", "REVISION", "ConfiguredDatabase", "Database", "PrivateDatabase", "open_database"]
 
 REVISION = 1
 """The schema revision that this code is written for."""
+PRIVATE = "private"
+"""In place of a URL: the private database, whatever else is configured."""
 
 
 def open_database(
@@ -24,6 +26,8 @@ def open_database(
     With none of them, the private one. Nothing connects until the first use.
     """
     config = PostgresConfig.parse({} if postgres is None else postgres)
+    if url == PRIVATE:
+        return PrivateDatabase(home(), config.pool)
     if url or config.names_server():
         return ConfiguredDatabase(config, url)
     if url := os.environ.get("ANCHOR_DATABASE_URL"):

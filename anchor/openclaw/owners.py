@@ -33,8 +33,8 @@ class Owners:
         named = [str(entry).strip() for entry in (config.get("commands") or {}).get("ownerAllowFrom") or []]
         if named := [entry for entry in named if entry not in ("", "*")]:
             return cls(tuple(named))
-        admitted = _admitted(config).items()
-        sole = [f"{channel}:{min(ids)}" for channel, ids in admitted if len(ids) == 1 and "*" not in ids]
+        listed = admitted(config).items()
+        sole = [f"{channel}:{min(ids)}" for channel, ids in listed if len(ids) == 1 and "*" not in ids]
         return cls(tuple(sole), inferred=True)
 
     def includes(self, channel: str, sender_id: str) -> bool:
@@ -86,22 +86,6 @@ def is_incognito(session_key: str | None) -> bool:
     return _INCOGNITO.search(session_key or "") is not None
 
 
-def guests_in_main_session(config: Mapping[str, Any]) -> list[str]:
-    """The senders (`channel:*` for anyone) whose direct messages share the owner's live conversation.
-
-    The host then shows each of them the others' recent messages, which no memory plugin can prevent.
-    """
-    if (config.get("session") or {}).get("dmScope", "main") != "main":
-        return []
-    owners = Owners.from_config(config)
-    return [
-        f"{channel}:{sender}"
-        for channel, senders in _admitted(config).items()
-        for sender in sorted(senders)
-        if not owners.includes(channel, sender)
-    ]
-
-
 def _rest(session_key: str | None) -> str:
     return re.sub(r"^agent:[^:]+:", "", session_key or "")
 
@@ -111,15 +95,16 @@ def _comparable(channel: str, entry: str) -> str:
     return _ID_DECORATION.sub("", entry.strip().lower().removeprefix(f"{channel.lower()}:"))
 
 
-def _admitted(config: Mapping[str, Any]) -> dict[str, set[str]]:
+def admitted(config: Mapping[str, Any]) -> dict[str, set[str]]:
     """For each channel, everyone whom the `allowFrom` of any of its accounts lets write in private."""
-    admitted: dict[str, set[str]] = {}
+    found: dict[str, set[str]] = {}
     for channel, settings in (config.get("channels") or {}).items():
         if not isinstance(settings, Mapping) or settings.get("enabled") is False:
             continue
+        found[channel] = set()
         for account in (settings, *(settings.get("accounts") or {}).values()):
             for entry in account.get("allowFrom") or (account.get("dm") or {}).get("allowFrom") or []:
                 sender = _comparable(channel, str(entry))
                 # An access group stands for any number of people.
-                admitted.setdefault(channel, set()).add("*" if sender.startswith("accessgroup:") else sender)
-    return admitted
+                found[channel].add("*" if sender.startswith("accessgroup:") else sender)
+    return found

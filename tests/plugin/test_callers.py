@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anchor.openclaw.bridge.callers import Callers, Facts
-from anchor.openclaw.owners import Owners, group_of, guests_in_main_session
+from anchor.openclaw.owners import Owners, group_of
+from anchor.openclaw.setup.settings import others_may_write
 
 MAIN, ROOM = "agent:main:main", "agent:main:telegram:group:-7"
 TWO_PEOPLE = {
@@ -145,9 +146,18 @@ def test_the_only_person_on_each_channel_is_the_owner():
     assert not named.includes("telegram", "111")
 
 
-def test_guests_who_share_the_live_conversation_are_named():
-    assert guests_in_main_session(TWO_PEOPLE) == ["telegram:222"]
-    assert guests_in_main_session(TWO_PEOPLE | {"session": {"dmScope": "per-channel-peer"}}) == []
+@pytest.mark.parametrize(
+    ("channel", "expected"),
+    [
+        ({"dmPolicy": "allowlist", "allowFrom": [111]}, False),
+        ({"dmPolicy": "disabled"}, False),
+        ({"dmPolicy": "allowlist", "allowFrom": [111, "tg:222"]}, True),
+        ({"allowFrom": [111]}, True),
+        ({"dmPolicy": "allowlist", "allowFrom": [111], "accounts": {"shop": {"dmPolicy": "pairing"}}}, True),
+    ],
+)
+def test_whether_others_may_come_to_share_the_live_conversation(channel, expected):
+    assert others_may_write(TWO_PEOPLE | {"channels": {"telegram": channel}}) is expected
 
 
 @pytest.mark.parametrize(

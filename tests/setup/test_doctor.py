@@ -33,7 +33,8 @@ def test_every_broken_link_is_named_and_the_printed_cure_mends_it(openclaw):
     openclaw.change(f"{OPTIONS}.python", str(openclaw.state / "gone"))
     openclaw.change("agents.defaults.startupContext", {})
     found = findings(openclaw, 1)
-    assert set(found) == {"plugin", "slot", "enabled", "hooks", "memory-core", "python", "privacy"}
+    assert set(found) == {"plugin", "slot", "bridge", "agents.defaults.startupContext.enabled"}
+    assert found["slot"]["detail"].count(";") == 4
     assert {check["cure"] for check in found.values()} == {"Run `anchor setup openclaw`."}
     openclaw.setup()
     assert findings(openclaw, 0) == {}
@@ -45,7 +46,8 @@ def test_every_broken_link_is_named_and_the_printed_cure_mends_it(openclaw):
         (f"{OPTIONS}.python", shutil.which("false"), "bridge", 1),
         (f"{OPTIONS}.recallBudget", "vast", "options", 1),
         ("tools.allow", ["read", "group:memory"], "tools", 0),
-        ("channels.telegram.allowFrom", ["111", "222"], "senders", 0),
+        ("channels.telegram.allowFrom", ["111", "222"], "owner", 0),
+        ("session.dmScope", None, "session.dmScope", 0),
     ],
 )
 def test_a_wrong_setting_is_found(openclaw, setting, value, name, status):

@@ -113,9 +113,38 @@ def test_the_database_is_found_without_the_shells_variables_even_after_an_undo(o
     openclaw.anchor("store", "I keep bees")
     monkeypatch.delenv("ANCHOR_DATABASE_URL")
     assert "bees" in openclaw.anchor("search", "bees")
-    openclaw.setup("--undo", "--no-restore")
+    openclaw.setup("--undo", "--no-copy")
     openclaw.setup()
     assert "bees" in openclaw.anchor("search", "bees")
+
+
+def test_another_database_gets_the_memory_and_its_forgettings(openclaw, empty_database_url, monkeypatch):
+    (openclaw.workspace / "MEMORY.md").write_text("- I rent in Ghent\n")
+    openclaw.setup()
+    with openclaw.memory() as memory:
+        memory.forget(memory.search("Ghent")[0].path)
+        memory.store("I keep bees")
+    monkeypatch.setenv("ANCHOR_DATABASE_URL", empty_database_url)
+    assert "memory copied from" in openclaw.setup()
+    assert "memory copied from" not in openclaw.setup()
+    openclaw.anchor("store", "The hive is blue")
+    monkeypatch.delenv("ANCHOR_DATABASE_URL")
+    openclaw.change("plugins.entries.anchor.config.databaseUrl", None)
+    assert "the private database" in openclaw.setup()
+    with openclaw.memory() as memory:
+        assert contents(memory) == ["I keep bees", "The hive is blue"]
+
+
+def test_a_database_that_is_gone_is_left_behind_only_on_request(
+    openclaw, empty_database_url, server, monkeypatch
+):
+    monkeypatch.setenv("ANCHOR_DATABASE_URL", server.url(name := server.create_loaded_database()))
+    openclaw.setup()
+    server.administer(f"drop database {name} with (force)")
+    monkeypatch.setenv("ANCHOR_DATABASE_URL", empty_database_url)
+    assert "--no-copy" in openclaw.setup(status=3)
+    openclaw.setup("--no-copy")
+    assert openclaw.get("plugins.entries.anchor.config.databaseUrl") == empty_database_url
 
 
 def test_a_url_in_the_hosts_env_file_stays_out_of_the_configuration(openclaw, database_url, monkeypatch):

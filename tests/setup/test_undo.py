@@ -131,17 +131,17 @@ def test_undo_writes_through_no_link_out_of_the_workspace(openclaw, tmp_path):
     assert "I keep bees" in aside.read_text()
 
 
-def test_files_that_undo_cannot_put_right_are_named_and_kept(openclaw):
+def test_a_note_on_a_topic_loses_what_was_forgotten_and_an_unreadable_file_is_kept(openclaw):
     notes, topic = openclaw.workspace / "MEMORY.md", openclaw.workspace / "memory/travel.md"
     notes.write_text(unreadable := "> " * 200 + "too deep\n")
     topic.parent.mkdir()
-    topic.write_text("- I rent in Ghent\n")
+    topic.write_text("# Travel\n* I rent in Ghent\n* I like night trains\n")
     openclaw.setup()
     with openclaw.memory() as memory:
         memory.forget(memory.search("Ghent")[0].path)
         memory.store("I keep bees")
     output = openclaw.setup("--undo")
-    assert f"{topic} still holds text that was forgotten" in output
+    assert topic.read_text() == "# Travel\n\n- I like night trains\n"
     assert f"{notes} is left as it is" in output
     assert notes.read_text() == unreadable
 
@@ -149,7 +149,7 @@ def test_files_that_undo_cannot_put_right_are_named_and_kept(openclaw):
 def test_with_the_database_gone_anchor_stays_until_asked_for_the_settings_alone(openclaw):
     openclaw.setup()
     openclaw.change("plugins.entries.anchor.config.databaseUrl", f"postgresql:///gone?host={openclaw.state}")
-    assert "--no-restore" in openclaw.setup("--undo", status=3)
+    assert "--no-copy" in openclaw.setup("--undo", status=3)
     assert openclaw.get("plugins.slots.memory") == "anchor"
-    openclaw.setup("--undo", "--no-restore")
+    openclaw.setup("--undo", "--no-copy")
     assert openclaw.get("plugins.slots") is None

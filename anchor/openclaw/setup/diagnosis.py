@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -14,12 +13,10 @@ from anchor.checks import Check, require
 from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
 from anchor.openclaw.options import Options
-from anchor.openclaw.owners import Owners, guests_in_main_session
-from anchor.openclaw.setup import pinning, plugin_copy
-from anchor.openclaw.setup.bypasses import bypasses
+from anchor.openclaw.owners import Owners, admitted
+from anchor.openclaw.setup import pinning, plugin_copy, settings
 
 SETUP = "Run `anchor setup openclaw`."
-_SEPARATE_SENDERS = "Run `openclaw config set session.dmScope per-channel-peer`."
 _BRIDGE_SECONDS = 20
 _TOOLS = ("memory_store", "memory_search", "memory_get", "memory_forget", "memory_recall")
 
@@ -27,45 +24,26 @@ _TOOLS = ("memory_store", "memory_search", "memory_get", "memory_forget", "memor
 def check_settings(config: Config) -> Iterator[Check]:
     plugins = partial(lookup, config, "plugins")
     yield _check_plugin(config)
-    slot = plugins("slots", "memory") or "memory-core"
-    yield require("slot", slot == PLUGIN_ID, "Anchor is the memory plugin", f"it belongs to {slot}", SETUP)
     blocks = {
         "plugins.enabled is false": plugins("enabled") is False,
         "plugins.allow leaves it out": plugins("allow") and PLUGIN_ID not in plugins("allow"),
         "plugins.deny lists it": PLUGIN_ID in (plugins("deny") or []),
         "its entry is switched off": plugins("entries", PLUGIN_ID, "enabled") is False,
     }
-    reasons = ", ".join(reason for reason, applies in blocks.items() if applies)
-    yield require("enabled", not reasons, "OpenClaw may load the plugin", reasons, SETUP)
-    hooks = partial(plugins, "entries", PLUGIN_ID, "hooks")
+    faults = [*filter(blocks.get, blocks), *(setting.harm for setting in settings.for_the_slot(config))]
     yield require(
-        "hooks",
-        hooks("allowConversationAccess") is True and hooks("allowPromptInjection") is not False,
-        "the plugin may read conversations and add to prompts",
-        "without allowConversationAccess and allowPromptInjection there is no MEMORY.md, recall or capture",
-        SETUP,
+        "slot", not faults, "Anchor is the memory plugin, and has its hooks", "; ".join(faults), SETUP
     )
-    yield require(
-        "memory-core",
-        plugins("entries", "memory-core", "enabled") is False or "memory-core" in (plugins("deny") or []),
-        "switched off",
-        "it still runs beside Anchor, writes to MEMORY.md at night and takes `openclaw memory`",
-        SETUP,
-    )
-    for keys, harm in bypasses(config).items():
-        yield Check("privacy", "warning", f"{'.'.join(keys[:-1])} is on: it {harm}", SETUP)
+    for keys, _, harm in settings.around_the_slot(config):
+        yield Check(".".join(keys), "warning", harm, SETUP)
     yield from _check_tools(config)
 
 
 def check_bridge(options: Options) -> Iterator[Check]:
     """Start the plugin's Python as the gateway does."""
-    python = shutil.which(options.python)
-    yield require("python", python, str(python), f"{options.python} cannot be run", SETUP)
-    if not python:
-        return
     try:
         done = subprocess.run(
-            [python, "-P", "-E", "-m", "anchor.openclaw.bridge"],
+            [options.python, "-P", "-E", "-m", "anchor.openclaw.bridge"],
             input='{"id": 1, "method": "ping"}\n',
             capture_output=True,
             errors="replace",
@@ -82,7 +60,11 @@ def check_bridge(options: Options) -> Iterator[Check]:
         return
     ours = version("anchor-memory")
     yield require(
-        "bridge", theirs == ours, f"Anchor {theirs} answers", f"it runs {theirs}, not {ours}", SETUP
+        "bridge",
+        theirs == ours,
+        f"Anchor {theirs} answers in {options.python}",
+        f"it runs {theirs}, not {ours}",
+        SETUP,
     )
 
 
@@ -107,19 +89,18 @@ def check_environment(config: Config, options: Config) -> Iterator[Check]:
 
 def check_owner(config: Config) -> Iterator[Check]:
     owners = Owners.from_config(config)
-    channels = [c for c in (config.get("channels") or {}).values() if lookup(c, "enabled") is not False]
-    if channels and not owners.senders:
+    if admitted(config) and not owners.senders:
         cure = "Run `openclaw config set commands.ownerAllowFrom '[\"telegram:YOUR_ID\"]'` with your own id."
         yield Check("owner", "warning", owners.describe(), cure)
     else:
         yield Check("owner", "ok", owners.describe())
-    shares_one = lookup(config, "session", "dmScope") in (None, "main")
-    if guests := guests_in_main_session(config):
-        detail = f"OpenClaw itself shows the owner's recent messages to {', '.join(guests)}"
-        yield Check("senders", "warning", detail, _SEPARATE_SENDERS)
-    elif shares_one and any(lookup(channel, "dmPolicy") in (None, "pairing") for channel in channels):
-        detail = "anyone whom you approve by pairing will share the owner's live conversation"
-        yield Check("senders", "note", detail, _SEPARATE_SENDERS)
+    if (
+        lookup(config, *settings.DM_SCOPE) == "main"
+        and admitted(config)
+        and settings.others_may_write(config)
+    ):
+        cure = "Run `openclaw config set session.dmScope per-channel-peer`."
+        yield Check("session.dmScope", "warning", settings.SHARED_CONVERSATION, cure)
 
 
 def _check_plugin(config: Config) -> Check:

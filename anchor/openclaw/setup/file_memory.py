@@ -60,7 +60,7 @@ class _Writer:
         stale = _stale(set().union(*blocks.values()), entries)
         for source in sources:
             if source != path and blocks[source] & stale:
-                self.remarks.append(f"{source} still holds text that was forgotten or changed since.")
+                self._prune(source, texts[source], stale)
         old = texts.get(path, "")
         kept = old.replace(STUB, "")
         if blocks.get(path, set()) & stale:
@@ -76,10 +76,19 @@ class _Writer:
             )
         return len(missing)
 
+    def _prune(self, path: Path, text: str, stale: set[str]) -> None:
+        """Write a note on some topic again without its stale blocks, which the host would still search."""
+        name, day = path.relative_to(self._workspace).as_posix(), layout.day_of(path)
+        live = [block._asdict() for block in markdown.blocks(text, day) if _key(block.content) not in stale]
+        pruned = _render(day or (live and live[0]["title"]) or path.stem, live) if live else ""
+        self._mark_restored(name, pruned)
+        self._save(name, pruned)
+
     def _mark_restored(self, name: str, text: str) -> None:
         """Markdown does not read back word for word, so the next import would not know these blocks."""
-        contents = [block.content for block in markdown.blocks(text, layout.day_of(Path(name)))]
-        daily = {} if name == MEMORY_FILE else {"daily": name}
+        day = layout.day_of(Path(name))
+        contents = [block.content for block in markdown.blocks(text, day)]
+        daily = {"daily": f"memory/{day}.md"} if day else {}
         for start in range(0, len(contents), _BATCH):
             self._memory.call("mark_restored", {"contents": contents[start : start + _BATCH], **daily})
 

@@ -1,33 +1,34 @@
 """Install Anchor into OpenClaw. Whatever can fail is tried before the configuration is touched."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
 from anchor.errors import AnchorError
 from anchor.openclaw import host_config
-from anchor.openclaw.host_config import PLUGIN_ID, Config
-from anchor.openclaw.owners import Owners, guests_in_main_session
-from anchor.openclaw.setup import host_check, pinning, plugin_copy
-from anchor.openclaw.setup.bypasses import bypasses, session_memory_is_the_only_hook
+from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
+from anchor.openclaw.owners import Owners
+from anchor.openclaw.setup import host_check, pinning, plugin_copy, settings
 from anchor.openclaw.setup.config_draft import ConfigDraft
 from anchor.openclaw.setup.journal import SECRET_OPTIONS, Journal, setup_dir
+from anchor.openclaw.setup.moving import copy_memory
+from anchor.openclaw.setup.settings import ALLOW, DENY, ENTRY, OPTIONS, PREDECESSOR
 from anchor.openclaw.takeover import take_over
 
 Say = Callable[[str], None]
 
-SLOT = ("plugins", "slots", "memory")
-ENTRY = ("plugins", "entries", PLUGIN_ID)
-CORE_ENABLED = ("plugins", "entries", "memory-core", "enabled")
 RESTART = "Restart the gateway with `openclaw gateway restart`"
 
 
-def install(say: Say, *, verify: bool = True) -> None:
-    """Set up, or bring an earlier setup up to date. `verify` asks the host whether it loads the plugin."""
+def install(say: Say, *, verify: bool = True, copy: bool = True) -> None:
+    """Set up, or bring an earlier setup up to date.
+
+    `verify` asks the host whether it loads the plugin. `copy` takes the memory along to a new database.
+    """
     with changing_host():
         draft, journal = ConfigDraft(), Journal.load()
         if draft.get(("plugins", "enabled")) is False:
@@ -36,16 +37,21 @@ def install(say: Say, *, verify: bool = True) -> None:
             )
         earlier = draft.config
         host_config.check_shape(earlier)
-        written = pinning.choose_options(earlier, journal.kept_options, say)
-        options, workspaces = (
-            host_config.resolve_options(written, earlier),
-            host_config.agent_workspaces(earlier),
-        )
+        written = pinning.choose_options(earlier, {} if journal.values else journal.last_options, say)
+        options, last = (host_config.resolve_options(o, earlier) for o in (written, journal.last_options))
+        workspaces = host_config.agent_workspaces(earlier)
         _prepare_database(options, next(iter(workspaces.values())), earlier, say)
+        moved = {}
+        for agent, workspace in workspaces.items() if copy and last and last != options else ():
+            if source := copy_memory(last, options, agent, workspace):
+                moved[agent] = workspace
+                say(f"Agent {agent}: memory copied from {source}, which keeps its own copy.")
         if not (supplement := host_config.is_supplement(earlier)):
             _take_slot(draft, journal, say)
         _enable(draft, journal, written)
         _write(draft, journal, earlier, say, verify=verify)
+        for agent, workspace in moved.items():
+            copy_memory(last, options, agent, workspace)  # what a running gateway has stored meanwhile
     for agent, workspace in () if supplement else workspaces.items():
         _import_notes(options, agent, workspace, say)
     if unset := sorted(set(host_config.references(written)) - set(host_config.host_variables(draft.config))):
@@ -88,9 +94,7 @@ def refuse_if_read_only(draft: ConfigDraft, cure: str) -> None:
 
 def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Say) -> None:
     """Start the private database, or give a new one its schema. An older schema is the user's to upgrade."""
-    named = (
-        host_config.lookup(earlier, *ENTRY[:-1], name, "config") for name in (PLUGIN_ID, pinning.PREDECESSOR)
-    )
+    named = (lookup(earlier, *entry, "config") for entry in (ENTRY, PREDECESSOR))
     # PG* variables may have been left in the shell for some other database.
     is_meant = not pinning.chosen_by_libpq_variables() or any(pinning.names_server(o or {}) for o in named)
     with pinning.agent_memory(options, workspace) as memory:
@@ -105,42 +109,26 @@ def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Sa
 
 
 def _take_slot(draft: ConfigDraft, journal: Journal, say: Say) -> None:
-    settings: dict[tuple[str, ...], Any] = {
-        SLOT: PLUGIN_ID,
-        (*ENTRY, "hooks", "allowConversationAccess"): True,
-        CORE_ENABLED: False,
-    }
-    for keys, harm in bypasses(draft.config).items():
-        settings[keys] = False
-        say(f"Switching off {'.'.join(keys[:-1])}: it {harm}.")
-    if session_memory_is_the_only_hook(draft.config):
-        settings["hooks", "internal", "enabled"] = None  # with no hook named, this flag starts all of them
-    if draft.get((*ENTRY, "hooks", "allowPromptInjection")) is False:
-        settings[*ENTRY, "hooks", "allowPromptInjection"] = True
-    if draft.get((*ENTRY[:-1], pinning.PREDECESSOR)) is not None or draft.get(SLOT) == pinning.PREDECESSOR:
-        settings[*ENTRY[:-1], pinning.PREDECESSOR, "enabled"] = False
-    if programs := os.environ.get(pinning.PROGRAMS_VARIABLE):
-        settings["env", "vars", pinning.PROGRAMS_VARIABLE] = str(Path(programs).expanduser().absolute())
-    guests = guests_in_main_session(host_config.expand(draft.config, draft.config))
-    if guests and draft.get(("session", "dmScope")) is None:
-        settings["session", "dmScope"] = "per-channel-peer"
-        say(
-            "Setting session.dmScope to per-channel-peer, giving each sender their own conversation: "
-            f"OpenClaw would otherwise show the owner's recent messages to {', '.join(guests)}."
-        )
-    for keys, value in settings.items():
+    for keys, value, _ in settings.for_the_slot(draft.config):
         journal.set(draft, keys, value)
+    for keys, value, harm in settings.around_the_slot(draft.config):
+        journal.set(draft, keys, value)
+        say(f"Setting {'.'.join(keys)} to {json.dumps(value)}: otherwise {harm}.")
+    if programs := os.environ.get("ANCHOR_POSTGRES_BIN"):
+        journal.set(
+            draft, ("env", "vars", "ANCHOR_POSTGRES_BIN"), str(Path(programs).expanduser().absolute())
+        )
 
 
 def _enable(draft: ConfigDraft, journal: Journal, options: Config) -> None:
     journal.set(draft, (*ENTRY, "enabled"), True)
     for name, value in options.items():
-        journal.set(draft, (*ENTRY, "config", name), value)
-    if draft.get(("plugins", "allow")):  # a missing or empty list allows every plugin
-        journal.set_listed(draft, ("plugins", "allow"), PLUGIN_ID, True)
-    journal.set_listed(draft, ("plugins", "deny"), PLUGIN_ID, False)
+        journal.set(draft, (*OPTIONS, name), value)
+    if draft.get(ALLOW):  # a missing or empty list allows every plugin
+        journal.set_listed(draft, ALLOW, PLUGIN_ID, True)
+    journal.set_listed(draft, DENY, PLUGIN_ID, False)
     journal.set_listed(draft, ("plugins", "load", "paths"), str(plugin_copy.folder()), True)
-    journal.kept_options = {}
+    journal.last_options = options
 
 
 def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, verify: bool) -> None:
@@ -152,7 +140,7 @@ def _write(draft: ConfigDraft, journal: Journal, earlier: Config, say: Say, *, v
     journal.copied_plugin |= not had_plugin
     if draft.changed:
         say(f"Configuration: backed up in {draft.back_up(setup_dir() / 'backups')}.")
-    before, after = (host_config.lookup(c, *ENTRY, "config") or {} for c in (earlier, draft.config))
+    before, after = (lookup(c, *OPTIONS) or {} for c in (earlier, draft.config))
     journal.save()
     try:
         draft.save(private=any(before.get(name) != after.get(name) for name in SECRET_OPTIONS))
@@ -188,10 +176,11 @@ def _verify(say: Say) -> None:
 def _import_notes(options: Config, agent: str, workspace: Path, say: Say) -> None:
     """MEMORY.md is left for the plugin to replace: a running gateway relies on it until its restart."""
     with pinning.agent_memory(options, workspace, agent) as memory:
-        result = take_over(memory, workspace, cleanup=False, again=True)
-        say(f"Agent {agent}: {result.stored} new entries imported from {workspace}.")
-        for problem in result.problems:
-            say(f"  {problem}")
+        problems = take_over(memory, workspace, cleanup=False, again=True).problems
         memory.sync()  # fetches the embedding model now, rather than during the first turns
-        semantic = memory.status().semantic
-    say(f"  Search by meaning: {semantic.state}. {semantic.detail or ''}".rstrip())
+        status = memory.status()
+    held = f"{status.counts['memory']:,} memories and {status.counts['daily']:,} entries of daily notes"
+    say(f"Agent {agent}: {held}, with the files in {workspace} imported.")
+    for problem in problems:
+        say(f"  {problem}")
+    say(f"  Search by meaning: {status.semantic.state}. {status.semantic.detail or ''}".rstrip())

@@ -10,8 +10,7 @@ from anchor.errors import AnchorError
 from anchor.files import replace_file
 from anchor.openclaw import host_config
 from anchor.openclaw.setup.config_draft import ConfigDraft
-
-Keys = tuple[str, ...]
+from anchor.openclaw.setup.settings import Keys
 
 SECRET_OPTIONS = (*(path.partition(".")[0] for path in host_config.SECRETS), "replicaUrls")
 
@@ -39,8 +38,8 @@ class Journal(BaseModel):
     created: list[Keys] = []
     """Objects and lists that did not exist before; undo removes those that end up empty."""
     copied_plugin: bool = False
-    kept_options: dict[str, Any] = {}
-    """The options that undo removed, so that the next setup finds the same database."""
+    last_options: dict[str, Any] = {}
+    """The options at the last setup or undo, which tell the next setup where the memory is."""
 
     @classmethod
     def load(cls) -> Self:

@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from anchor.config import expand_variables, home
+from anchor.database import PRIVATE
 from anchor.database.configured import LIBPQ_SELECTORS, parse_url
 from anchor.errors import AnchorError
 from anchor.openclaw import host_config
-from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
+from anchor.openclaw.host_config import Config, lookup
 from anchor.openclaw.options import Options
+from anchor.openclaw.setup.settings import OPTIONS, PREDECESSOR
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
 
-PREDECESSOR = "anchorclaw"
 URL_VARIABLE = "ANCHOR_DATABASE_URL"
-PROGRAMS_VARIABLE = "ANCHOR_POSTGRES_BIN"
 
 _EMBEDDINGS = {
     "ANCHOR_EMBEDDINGS": "embeddings",
@@ -41,8 +41,8 @@ _LIBPQ = {  # variable: (its name in a URL, its names under `postgres`)
 
 
 def choose_options(config: Config, kept: Config, say: Callable[[str], None]) -> Config:
-    """The options to write, `${VAR}` unexpanded. `kept` is what the last undo removed."""
-    own = lookup(config, "plugins", "entries", PLUGIN_ID, "config") or {}
+    """The options to write, `${VAR}` unexpanded. `kept` are those that an undo has removed."""
+    own = lookup(config, *OPTIONS) or {}
     is_first = not kept and "python" not in own
     options: Config = (_inherited(config, own, say) if is_first else kept) | own
     options["python"] = sys.executable
@@ -68,13 +68,13 @@ def chosen_by_libpq_variables() -> bool:
 
 @contextmanager
 def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> Iterator["Memory"]:
-    """The memory as the gateway opens it, given expanded options. Changes this process's variables."""
-    parsed, saved = Options.parse(options), dict(os.environ)
+    """The memory as the gateway opens it, given expanded options. Changes this process's ANCHOR_HOME."""
+    if "home" in options and not (names_server(options) or options.get("serverUrl")):
+        options = options | {"databaseUrl": PRIVATE}  # setup wrote them, so this shell has no say
+    parsed, saved = Options.parse(options), os.environ.get("ANCHOR_HOME")
     expand_variables(parsed.database_url)  # names a variable that is not set
     if parsed.home:
         os.environ["ANCHOR_HOME"] = parsed.home
-    for name in () if names_server(options) else LIBPQ_SELECTORS:
-        os.environ.pop(name, None)
     try:
         with parsed.connect(workspace) as memory:
             if memory.is_remote:  # Each agent may have its own key.
@@ -83,14 +83,14 @@ def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> 
             else:
                 yield memory
     finally:
-        os.environ.update(saved)
-        if "ANCHOR_HOME" not in saved:
-            os.environ.pop("ANCHOR_HOME", None)
+        os.environ.pop("ANCHOR_HOME", None)
+        if saved is not None:
+            os.environ["ANCHOR_HOME"] = saved
 
 
 def _inherited(config: Config, own: Config, say: Callable[[str], None]) -> Config:
     """AnchorClaw's options, less those that we lack: the host would refuse to start with them."""
-    theirs = lookup(config, "plugins", "entries", PREDECESSOR, "config") or {}
+    theirs = lookup(config, *PREDECESSOR, "config") or {}
     known = {field.alias or name for name, field in Options.model_fields.items()}
     carried = {key: value for key, value in theirs.items() if key in known and key not in own}
     if names_server(own):

@@ -6,16 +6,9 @@ from anchor.openclaw.host_config import PLUGIN_ID
 from anchor.openclaw.setup import pinning, plugin_copy
 from anchor.openclaw.setup.config_draft import ConfigDraft
 from anchor.openclaw.setup.file_memory import write_back
-from anchor.openclaw.setup.install import (
-    CORE_ENABLED,
-    ENTRY,
-    RESTART,
-    SLOT,
-    Say,
-    changing_host,
-    refuse_if_read_only,
-)
+from anchor.openclaw.setup.install import RESTART, Say, changing_host, refuse_if_read_only
 from anchor.openclaw.setup.journal import Journal, setup_dir
+from anchor.openclaw.setup.settings import ALLOW, CORE_ENABLED, ENTRY, OPTIONS, SLOT
 
 
 def uninstall(say: Say, *, restore_files: bool = True) -> None:
@@ -39,9 +32,7 @@ def uninstall(say: Say, *, restore_files: bool = True) -> None:
         except BaseException:
             draft.revert()
             raise
-        remaining = draft.get((*ENTRY, "config")) or {}
-        options = host_config.lookup(earlier, *ENTRY, "config") or {}
-        Journal(kept_options={name: value for name, value in options.items() if name not in remaining}).save()
+        Journal(last_options=host_config.lookup(earlier, *OPTIONS) or {}).save()
         if journal.copied_plugin and draft.get(ENTRY) is None:
             plugin_copy.remove()
     say(
@@ -58,8 +49,8 @@ def _vacate_slot(draft: ConfigDraft) -> None:
         draft.set(SLOT, None)
         if draft.get(CORE_ENABLED) is False:
             draft.set(CORE_ENABLED, True)
-        if draft.get(("plugins", "allow")) and "memory-core" not in draft.get(("plugins", "allow")):
-            draft.add_item(("plugins", "allow"), "memory-core")
+        if draft.get(ALLOW) and "memory-core" not in draft.get(ALLOW):
+            draft.add_item(ALLOW, "memory-core")
     if draft.get((*ENTRY, "enabled")):
         draft.set((*ENTRY, "enabled"), False)
 
@@ -78,5 +69,5 @@ def _restore_files(config: host_config.Config, say: Say) -> None:
         raise AnchorError(
             error.code if isinstance(error, AnchorError) else "configuration",
             f"File memory could not be restored, so Anchor stays installed: {error}\n"
-            "`anchor setup openclaw --undo --no-restore` changes the settings alone.",
+            "`anchor setup openclaw --undo --no-copy` changes the settings alone.",
         ) from None
