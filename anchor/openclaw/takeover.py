@@ -104,7 +104,7 @@ def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watc
     known = memory.call("file_stamps", {})["stamps"] if changed else {}
     imported = {}
     for path, stamp in tqdm(changed, unit="file", delay=1, leave=False, disable=None):
-        file, state = _digest(path), _digest(stamp)
+        file, state = digest(path), digest(stamp)
         if known.get(file) == state or _import(memory, path, workspace, result):
             imported[file] = state
             if cleanup and path == workspace / MEMORY_FILE:
@@ -187,5 +187,5 @@ def stamp_of(path: str | Path) -> _Stamp:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(ascii(str(value)).encode()).hexdigest()[:24]

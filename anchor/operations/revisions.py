@@ -55,9 +55,7 @@ class Rebuilt(Output):
     removed: int
 
 
-EDIT = Operation(
-    "memory_edit", "Correct, pin, share or end a memory.", EditInput, Edited, "write", extra_tool=True
-)
+EDIT = Operation("memory_edit", "Correct, pin, share or end a memory.", EditInput, Edited, "write", tool=True)
 EVIDENCE = Operation(
     "memory_evidence",
     "The quotes behind a memory, or the memories behind a message.",

@@ -7,6 +7,7 @@ import subprocess
 import time
 import uuid
 from contextlib import closing
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
@@ -175,6 +176,22 @@ def test_machine_and_incognito_turns_are_not_stored(host):
     host.say("The marmot is awake.")
     eventually(lambda: found(host, "marmot"))
     assert found(host, "walrus zebra okapi heartbeat") == []
+
+
+def test_a_cron_job_has_the_owners_memory_and_memory_cores_is_not_sent_to_the_model(host):
+    host.model.script("morning briefing", ("memory_search", {"query": "safe heron"}))
+    job = {
+        "name": "briefing",
+        "schedule": {"kind": "at", "at": datetime.now(UTC).isoformat()},
+        "sessionTarget": "isolated",
+        "delivery": {"mode": "announce", "channel": "telegram", "to": str(OWNER)},
+    }
+    for message in ("__openclaw_memory_core_short_term_promotion_dream__", "Write my morning briefing"):
+        job["payload"] = {"kind": "agentTurn", "message": message}
+        host.run("gateway", "call", "cron.add", "--params", json.dumps(job))
+    assert "painting" in eventually(lambda: getattr(host.request_with("briefing\n"), "results", None), 60)[0]
+    host.telegram.replies.get(timeout=60)
+    assert host.request_with("promotion_dream") is None
 
 
 def test_capture_goes_on_after_the_plugin_is_reloaded(host):

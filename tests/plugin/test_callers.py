@@ -9,6 +9,7 @@ from anchor.openclaw.owners import Owners, group_of
 from anchor.openclaw.setup.settings import others_may_write
 
 MAIN, ROOM = "agent:main:main", "agent:main:telegram:group:-7"
+JOB = {"sessionKey": "agent:main:cron:1:run:2", "trigger": "cron", "fromScheduler": True}
 TWO_PEOPLE = {
     "commands": {"ownerAllowFrom": ["telegram:111"]},
     "channels": {"telegram": {"allowFrom": [111, "tg:222"]}},
@@ -56,6 +57,10 @@ def prompt(sender):
             {"owner": False, "sender": "telegram:222"},
         ),
         ({"sessionKey": "agent:main:cron:1:run:2", "trigger": "cron", "senderIsOwner": True}, NOBODY),
+        (JOB, {"owner": True}),
+        (JOB | {"channel": "telegram", "chatId": "111"}, {"owner": True, "sender": "telegram:111"}),
+        (JOB | {"channel": "telegram", "chatId": "-7"}, {"owner": False, "sender": "telegram:-7"}),
+        (JOB | {"channel": "telegram", "chatId": "111", "fromScheduler": False}, NOBODY),
         (SUBAGENT, NOBODY),
         (SUBAGENT | {"parent": OWNER}, {"owner": True, "sender": "telegram:111"}),
         ({"sessionKey": f"{MAIN}:active-memory:0a"}, NOBODY),

@@ -1,6 +1,5 @@
 """One OpenClaw agent's memory and the files that feed it."""
 
-import hashlib
 import logging
 import threading
 from pathlib import Path
@@ -11,11 +10,10 @@ from anchor.memory import Memory
 from anchor.openclaw.bridge.capture import Capture
 from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners
-from anchor.openclaw.takeover import stamp_of, take_over
+from anchor.openclaw.takeover import digest, stamp_of, take_over
 from anchor.readers.layout import transcript_files
 
 _IMPORT_WAIT_SECONDS = 1
-_MARK = "transcript-files"  # an empty session, whose cursor says in which state the files were read
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +45,13 @@ class Agent:
         folder, exclude = state_dir / "agents" / self.name / "sessions", self._options.exclude_providers
         if not (files := transcript_files(folder, deleted=False)):
             return
-        fingerprint = hashlib.sha256(ascii([stamp_of(file) for file in files]).encode()).hexdigest()
-        if self.capture.bookmark(_MARK).get("cursor") != fingerprint:
+        state = {digest(folder): digest([stamp_of(file) for file in files])}
+        if not state.items() <= self.memory.call("file_stamps", {})["stamps"].items():
             report = import_path(
                 self.memory, folder, owners=owners, agent=self.name, deleted=False, exclude=exclude
             )
             _report(report.problems)
-            self.capture.store(_MARK, {"cursor": fingerprint}, [])
+            self.memory.call("file_stamps", {"imported": state})
 
 
 def _report(problems: list[str]) -> None:

@@ -45,6 +45,8 @@ class Facts(_Wire):
     input_provenance: Json = {}
     sandboxed: bool = False
     anonymous: bool = False
+    from_scheduler: bool = False
+    """Tells a cron job, which only the owner can set up, from a webhook: the host gives both the same keys."""
     flush: Flush | None = None
     parent: "Facts | None" = None
 
@@ -52,6 +54,10 @@ class Facts(_Wire):
     def is_job(self) -> bool:
         """A cron job or webhook, or work that one of them handed on."""
         return self.parent.is_job if self.parent else bool(_JOB.match(self.session_key))
+
+    @property
+    def is_owners_job(self) -> bool:
+        return self.parent.is_owners_job if self.parent else self.from_scheduler
 
     @property
     def is_scheduled(self) -> bool:
@@ -90,7 +96,8 @@ class Callers:
             return self._flush_audience(facts.flush)
         if facts.parent and not facts.sender_id:
             return self._audience(facts.parent)
-        if facts.anonymous or ((facts.is_job or facts.is_sub_run) and not facts.sender_id):
+        is_webhook = facts.is_job and not facts.from_scheduler
+        if facts.anonymous or ((is_webhook or facts.is_sub_run) and not facts.sender_id):
             return nobody
         if facts.input_provenance.get("kind") == "inter_session":
             # Its reply goes both to this conversation and to the one that asked.

@@ -166,8 +166,7 @@ class Service:
     @method
     def guard(self, agent: Agent, facts: Facts, tool: str, args: Json) -> str | None:
         caller = self._callers.of(facts)
-        # The host lets only the owner set up jobs.
-        if (caller["owner"] or facts.is_job) and not caller.keys() & {"group", "incognito"}:
+        if (caller["owner"] or facts.is_owners_job) and not caller.keys() & {"group", "incognito"}:
             return None
         return file_guard.divert(agent.memory, caller, agent.workspace, tool, args)
 
@@ -199,8 +198,12 @@ class Service:
         result = agent.memory.call(name, args)
         if as_json:
             return json.dumps(result, indent=2, ensure_ascii=False)
-        lines = hits(result["results"]) if name == "memory_search" else status_lines(result)
-        return unstyle("\n".join(lines)) or "Nothing found."
+        if name == "memory_status":
+            return unstyle("\n".join(status_lines(result)))
+        if name == "sync":
+            return "Everything is indexed."
+        hint = "" if args.get("corpus") else " `--corpus all` searches past conversations too."
+        return unstyle("\n".join(hits(result["results"]))) or f"Nothing found.{hint}"
 
     def _for_prompt(self, agent: Agent, facts: Facts, name: str, args: Json) -> str:
         """The plugin would answer a failure by skipping later calls, which may well have a copy."""

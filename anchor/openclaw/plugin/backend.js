@@ -12,7 +12,7 @@ const REFUSALS = ["invalid_input", "too_large", "forbidden", "not_found", "confl
 export class Backend {
   /** @type {Child | undefined} */
   #child;
-  /** The host's configuration as the child last heard it. */
+  /** @type {object | undefined} The host's configuration as the child last heard it. */
   #told;
   #down = false;
   #closed = false;

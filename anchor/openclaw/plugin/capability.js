@@ -8,12 +8,21 @@ const GUIDANCE = {
     "When you learn something that will still matter next week, save it with memory_store as one " +
     "self-contained fact. Give a fact that can change a canonicalKey, so that the new value replaces the old. " +
     "Do not edit MEMORY.md.",
+  memory_edit:
+    "When a memory without a key has become wrong, find it with memory_search and correct it with memory_edit.",
   memory_forget: "When asked to forget something, use memory_forget, and do not repeat it.",
 };
 const FLUSH = { marginTokens: 4000, reserveTokens: 20_000, transcriptBytes: 2 * 1024 * 1024 };
+const DREAMING_JOB = "__openclaw_memory_core_short_term_promotion_dream__";
 
 /** @param {import("./index.js").Plugin} plugin */
 export function registerCapability(plugin) {
+  // memory-core's nightly job outlives it. With nobody to take it, its marker would go to the model as a task.
+  plugin.api.on(
+    "before_agent_reply",
+    ({ cleanedBody }) => (cleanedBody.includes(DREAMING_JOB) ? { handled: true } : undefined),
+    { eligibleTriggers: ["cron"] },
+  );
   plugin.api.registerMemoryCapability({
     promptBuilder,
     flushPlanResolver,
@@ -75,10 +84,12 @@ function flushPlanResolver({ cfg, nowMs = Date.now(), contextWindowTokens = Infi
 async function searchManager({ backend, turns }, { agentId, purpose }) {
   // Other plugins open a manager during anyone's turn. Unless they name the session, they act for nobody.
   const unnamed = { agentId, anonymous: purpose !== "cli" && purpose !== "status" };
+  /** @type {(name: string, args: object, facts?: import("./turns.js").Facts) => Promise<any>} */
   const call = (name, args, facts = unnamed) => backend.request("tool", { facts, name, args });
   const status = await backend.request("manager_status", { facts: unnamed });
   return {
     status: () => status,
+    /** @type {(query: string, options?: Record<string, any>) => Promise<object[]>} */
     async search(query, { maxResults, minScore, sessionKey, sources = ["memory"] } = {}) {
       const corpus = sources.length > 1 ? "all" : sources[0];
       const facts = turns.latest(sessionKey);
@@ -119,6 +130,9 @@ export function registerCommands(api, join) {
       command("status", "Counts, the last capture and recall, and warnings")
         .option("--deep", "Accepted for compatibility: the database is always asked")
         .action((flags) => print("memory_status", {}, flags));
+      command("index", "Import changed notes, and wait until all is indexed")
+        .option("--force", "Accepted for compatibility: the index is never stale")
+        .action((flags) => print("sync", {}, flags));
       command("search [query]", "Search as the owner")
         .option("--query <text>", "The query, as an option")
         .option("--corpus <name>", "memory, sessions, daily, wiki or all")

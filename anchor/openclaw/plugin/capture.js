@@ -13,7 +13,7 @@ export class Capture {
   /** @type {Map<string, Promise<void>>} */
   #reading = new Map();
   #retrying = false;
-  /** @type {Promise<void> | undefined} */
+  /** @type {Promise<unknown> | undefined} */
   #caughtUp;
   /** Only a gateway lives long enough to gather a batch of turns. */
   inGateway = false;
@@ -47,7 +47,7 @@ export class Capture {
 
   /**
    * Stores what is new in a session, or fails.
-   * @param {Session} session
+   * @param {import("./turns.js").Facts} session
    */
   async now({ agentId, sessionKey, sessionId }) {
     if (!this.#plugin().options.autoRetain || !sessionId) return;
@@ -72,6 +72,7 @@ export class Capture {
 
   /** Stores every session that is behind. One that fails does not hold up the others. */
   async drain() {
+    /** @type {(Error & {code?: string}) | undefined} */
     let failure;
     for (const { session } of this.#behind.values()) {
       await this.now(session).catch((error) => (failure = error));
@@ -125,7 +126,7 @@ export function registerCapture({ api, options, capture, backend, log }) {
 
 /**
  * Keeps a one-shot command alive for background work. What it does not finish, the next run takes up.
- * @param {Promise<void>} work
+ * @param {Promise<unknown>} work
  */
 async function holdExitFor(work) {
   let timer;

@@ -19,7 +19,7 @@ export class Child {
   alive = true;
 
   /**
-   * @param {{python: string, home?: string}} options
+   * @param {import("./index.js").Options} options
    * @param {(level: import("./index.js").Level, text: string) => void} log
    */
   constructor({ python, home }, log) {
@@ -46,7 +46,9 @@ export class Child {
     child.on("error", (error) => ended(error.message));
     child.on("exit", (code, signal) => setImmediate(ended, signal ?? (lastWords || `exit code ${code}`)));
     child.stdin.on("error", () => {}); // the exit that follows says more
-    for (const handle of [child, child.stdin, child.stdout, child.stderr]) handle.unref?.();
+    /** @type {any[]} The pipes are sockets, unless the spawn failed. */
+    const handles = [child, child.stdin, child.stdout, child.stderr];
+    for (const handle of handles) handle.unref?.();
     this.#process = child;
   }
 

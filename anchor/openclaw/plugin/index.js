@@ -12,7 +12,8 @@ import { conversationsOf, pagesAfter } from "./transcripts.js";
 import { registerTurns, Turns } from "./turns.js";
 
 /**
- * @typedef {any} Api the host's plugin API
+ * @typedef {(event: any, ctx: any) => unknown} Hook
+ * @typedef {Record<string, any> & {on: (name: string, hook: Hook, options?: object) => void}} Api of the host
  * @typedef {Record<string, any>} Options as in `anchor.openclaw.options`, with the defaults filled in
  * @typedef {"error" | "warning" | "info" | "debug"} Level
  * @typedef {object} Plugin
@@ -25,13 +26,14 @@ import { registerTurns, Turns } from "./turns.js";
  * @property {typeof conversationsOf} conversationsOf
  * @property {typeof pagesAfter} pagesAfter
  * @property {typeof withSecrets} withSecrets
+ * @typedef {{copies: Plugin[], backend: Backend, capture: Capture}} Common to the copies with the same options
  */
 
 const LEVELS = ["off", "error", "warning", "info", "debug"];
 
 /**
  * The host evaluates this module several times in one process, and mixes the hooks and tools of the copies.
- * @type {{turns: Turns, byOptions: Map<string, {copies: Plugin[], backend: Backend, capture: Capture}>}}
+ * @type {{turns: Turns, byOptions: Map<string, Common>}}
  */
 const shared = (globalThis[Symbol.for("anchor.plugin")] ??= { turns: new Turns(), byOptions: new Map() });
 
@@ -45,17 +47,20 @@ function join(api) {
   /** @type {Plugin["log"]} */
   const log = (level, text) => {
     // The gateway hides its own debug level by default, and whoever set ours wants to see it.
-    const method = { warning: "warn", debug: "info" }[level] ?? level;
+    const method = { error: "error", warning: "warn", info: "info", debug: "info" }[level];
     if (LEVELS.indexOf(level) <= loudest) api.logger[method](`anchor: ${text}`);
   };
   const key = JSON.stringify(options);
-  if (!shared.byOptions.has(key)) {
-    /** @type {Plugin[]} */
-    const copies = [];
-    const current = () => copies.at(-1) ?? plugin;
-    shared.byOptions.set(key, { copies, backend: new Backend(current), capture: new Capture(current) });
-  }
-  const { copies, backend, capture } = shared.byOptions.get(key);
+  /** @type {() => Plugin} */
+  const current = () => copies.at(-1) ?? plugin;
+  const common = shared.byOptions.get(key) ?? {
+    copies: [],
+    backend: new Backend(current),
+    capture: new Capture(current),
+  };
+  shared.byOptions.set(key, common);
+  /** @type {Common} */
+  const { copies, backend, capture } = common;
   // What is shared outlives this copy, whose files a reload deletes. So code that imports the SDK goes with the copy.
   const usingSdk = { conversationsOf, pagesAfter, withSecrets };
   const plugin = { api, options, log, backend, capture, turns: shared.turns, ...usingSdk };

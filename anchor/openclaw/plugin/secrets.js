@@ -4,6 +4,7 @@
  * The gateway resolves secret references itself, but one-shot commands hand them over as they are written.
  * @param {import("./index.js").Options} options
  * @param {object} config
+ * @returns {Promise<import("./index.js").Options>}
  */
 export async function withSecrets(options, config) {
   /** @type {(value: unknown, name: string) => Promise<unknown>} */

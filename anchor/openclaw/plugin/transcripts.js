@@ -12,11 +12,12 @@ const catalog = () => import("openclaw/plugin-sdk/memory-core-host-engine-sessio
  * The messages after `cursor`, a page at a time.
  * @param {Session} session
  * @param {string | undefined} cursor
- * @returns {AsyncGenerator<{entries: object[], cursor: string}>}
+ * @returns {AsyncGenerator<{entries: object[], cursor: string | undefined}>}
  */
 export async function* pagesAfter(session, cursor) {
   const { readSessionTranscriptVisibleMessageDelta: read } = await reader();
   for (let maxBytes, more = true; more;) {
+    /** @type {any} */
     const page = await read({ ...session, cursor, maxBytes });
     if (page.kind === "missing") return;
     if (page.kind === "unavailable") throw new Error(`The transcript cannot be read yet: ${page.reason}.`);

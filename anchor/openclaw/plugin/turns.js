@@ -13,6 +13,8 @@ export class Turns {
   #offered = new Map();
   /** @type {Map<string, Facts | undefined>} For each subagent, the turn that started it. */
   #spawners = new Map();
+  /** @type {Map<string, true>} The jobs that the host's scheduler has started. */
+  #jobs = new Map();
 
   /**
    * @param {any} ctx of a tool factory
@@ -30,7 +32,7 @@ export class Turns {
     remember(this.#offered, sessionKey, own);
     return () => {
       const turn = this.#latest.get(sessionKey);
-      return this.#withParent(isSameSender(turn, own) ? turn : own);
+      return this.#withParent(turn && isSameSender(turn, own) ? turn : own);
     };
   }
 
@@ -42,10 +44,10 @@ export class Turns {
     const { agentId, sessionKey, sessionId, channel, senderId, chatId, trigger, inputProvenance } = ctx;
     const facts = { agentId, sessionKey, sessionId, channel, senderId, chatId, trigger, inputProvenance };
     const offered = this.#offered.get(sessionKey);
-    const { senderIsOwner, sandboxed } = isSameSender(offered, facts) ? offered : {};
-    const provider = ctx.modelProviderId;
+    const { senderIsOwner, sandboxed } = offered && isSameSender(offered, facts) ? offered : {};
+    const run = { provider: ctx.modelProviderId, fromScheduler: this.#jobs.has(ctx.jobId) };
     const waiting = { ms: 0 }; // how long memory has held this turn up
-    remember(this.#latest, sessionKey, { ...facts, senderIsOwner, sandboxed, provider, waiting, ...more });
+    remember(this.#latest, sessionKey, { ...facts, senderIsOwner, sandboxed, ...run, waiting, ...more });
   }
 
   /**
@@ -54,6 +56,11 @@ export class Turns {
    */
   spawned(childKey, parentKey) {
     remember(this.#spawners, childKey, this.latest(parentKey));
+  }
+
+  /** @param {string} jobId */
+  scheduled(jobId) {
+    remember(this.#jobs, jobId, true);
   }
 
   /**
@@ -82,6 +89,7 @@ export class Turns {
 /** @param {import("./index.js").Plugin} plugin */
 export function registerTurns({ api, turns }) {
   api.on("subagent_spawned", (event, ctx) => turns.spawned(event.childSessionKey, ctx.requesterSessionKey));
+  api.on("cron_changed", ({ action, jobId }) => void (action === "started" && turns.scheduled(jobId)));
   api.on(
     "before_prompt_build",
     async ({ messages }, ctx) => {
@@ -96,13 +104,13 @@ export function registerTurns({ api, turns }) {
 }
 
 /**
- * @param {Facts | undefined} one
+ * @param {Facts} one
  * @param {Facts} other
  */
 function isSameSender(one, other) {
   // Without a channel, hooks may name the trigger as one.
-  const channel = (facts) => (facts.channel === facts.trigger ? undefined : facts.channel);
-  return one !== undefined && channel(one) === channel(other) && one.senderId === other.senderId;
+  const channel = (/** @type {Facts} */ facts) => (facts.channel === facts.trigger ? undefined : facts.channel);
+  return channel(one) === channel(other) && one.senderId === other.senderId;
 }
 
 /**
@@ -114,5 +122,6 @@ function isSameSender(one, other) {
 function remember(map, key, value) {
   map.delete(key);
   map.set(key, value);
-  if (map.size > REMEMBERED_SESSIONS) map.delete(map.keys().next().value);
+  const [oldest] = map.keys();
+  if (map.size > REMEMBERED_SESSIONS) map.delete(oldest);
 }
