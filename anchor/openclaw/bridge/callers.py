@@ -46,7 +46,7 @@ class Facts(_Wire):
     sandboxed: bool = False
     anonymous: bool = False
     from_scheduler: bool = False
-    """Tells a cron job, which only the owner can set up, from a webhook: the host gives both the same keys."""
+    """Tells a cron job, which only the owner can set up, from a webhook. Their keys look alike."""
     flush: Flush | None = None
     parent: "Facts | None" = None
 

@@ -45,7 +45,8 @@ export class Turns {
     const facts = { agentId, sessionKey, sessionId, channel, senderId, chatId, trigger, inputProvenance };
     const offered = this.#offered.get(sessionKey);
     const { senderIsOwner, sandboxed } = offered && isSameSender(offered, facts) ? offered : {};
-    const run = { provider: ctx.modelProviderId, fromScheduler: this.#jobs.has(ctx.jobId) };
+    const [, jobId] = /^agent:[^:]+:cron:([^:]+)/.exec(sessionKey) ?? [];
+    const run = { provider: ctx.modelProviderId, fromScheduler: this.#jobs.has(jobId) };
     const waiting = { ms: 0 }; // how long memory has held this turn up
     remember(this.#latest, sessionKey, { ...facts, senderIsOwner, sandboxed, ...run, waiting, ...more });
   }
