@@ -166,8 +166,7 @@ def test_machine_and_incognito_turns_are_not_stored(host):
     hook = {"authorization": "Bearer test-hook-token"}
     host.model.script("zebra", ("memory_search", {"query": "safe heron"}))
     host.post("/hooks/wake", {"text": "walrus fine", "mode": "now"}, hook)
-    for message in ("__openclaw_memory_core_short_term_promotion_dream__", "zebra fine"):
-        host.post("/hooks/agent", {"message": message, "deliver": False}, hook)
+    host.post("/hooks/agent", {"message": "zebra fine", "deliver": False}, hook)
     eventually(lambda: any("walrus" in request.everything for request in host.model.requests), 60)
     job = eventually(lambda: getattr(host.request_with("zebra"), "results", None), 60)
     assert "painting" not in job[0]
@@ -177,10 +176,9 @@ def test_machine_and_incognito_turns_are_not_stored(host):
     host.say("The marmot is awake.")
     eventually(lambda: found(host, "marmot"))
     assert found(host, "walrus zebra okapi heartbeat") == []
-    assert host.request_with("promotion_dream") is None
 
 
-def test_a_cron_job_has_the_owners_memory(host):
+def test_a_cron_job_has_the_owners_memory_and_memory_cores_job_is_kept_from_the_model(host):
     host.model.script("morning briefing", ("memory_search", {"query": "safe heron"}))
     job = {
         "name": "briefing",
@@ -189,10 +187,13 @@ def test_a_cron_job_has_the_owners_memory(host):
         "delivery": {"mode": "announce", "channel": "telegram", "to": str(OWNER)},
         "payload": {"kind": "agentTurn", "message": "Write my morning briefing"},
     }
-    host.model.script("Brief me", ("automations", {"action": "add", "job": job}))
+    marker = {"kind": "agentTurn", "message": "__openclaw_memory_core_short_term_promotion_dream__"}
+    jobs = [job | {"name": "dreaming", "payload": marker, "delivery": {"mode": "none"}}, job]
+    host.model.script("Brief me", *(("automations", {"action": "add", "job": each}) for each in jobs))
     host.say("Brief me now", fresh())
     assert "painting" in eventually(lambda: getattr(host.request_with("briefing\n"), "results", None), 60)[0]
     host.telegram.replies.get(timeout=60)
+    assert host.request_with("promotion_dream") is None
 
 
 def test_capture_goes_on_after_the_plugin_is_reloaded(host):

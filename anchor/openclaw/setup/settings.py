@@ -16,6 +16,7 @@ OPTIONS = (*ENTRY, "config")
 PREDECESSOR = ("plugins", "entries", "anchorclaw")
 CORE_ENABLED = ("plugins", "entries", "memory-core", "enabled")
 DM_SCOPE = ("session", "dmScope")
+_ACROSS = ("memory", "search", "rememberAcrossConversations")
 SHARED_CONVERSATION = "whoever else may write to the agent is shown the owner's recent messages"
 
 
@@ -53,13 +54,8 @@ def around_the_slot(config: Config) -> Iterator[Setting]:
     yield from _session_memory(get("hooks", "internal") or {})
     if get(*DM_SCOPE) is None and others_may_write(config):
         yield Setting(DM_SCOPE, "per-channel-peer", SHARED_CONVERSATION)
-    elif get(*DM_SCOPE) in (
-        None,
-        "main",
-    ):  # the host's default for this follows dmScope
-        keys = ("memory", "search", "rememberAcrossConversations")
-        if get(*keys) is None:
-            yield Setting(keys, False, "OpenClaw expects memory-core's recall of other conversations")
+    elif get(*DM_SCOPE) in (None, "main") and get(*_ACROSS) is None:  # its default follows dmScope
+        yield Setting(_ACROSS, False, "OpenClaw expects memory-core's recall of other conversations")
 
 
 def others_may_write(config: Config) -> bool:
