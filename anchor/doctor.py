@@ -1,7 +1,9 @@
 """Check each link from OpenClaw to the database. A broken link hides only the checks that depend on it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anchor
@@ -72,6 +74,11 @@ def _check_memories(
                 link = "server"
             elif isinstance(memory.database, PrivateDatabase) and not memory.database.cluster.folder.exists():
                 missing = f"{memory.database.describe()} does not exist yet"
+                parent = next(filter(Path.exists, memory.database.cluster.folder.parents))
+                if not os.access(parent, os.W_OK):
+                    raise AnchorError(
+                        "configuration", f"{missing}, and {parent} is read-only. Set ANCHOR_HOME."
+                    )
                 cure = diagnosis.SETUP if options else "None is needed: it is created on first use."
                 yield Check("database", "warning" if options else "note", missing, cure)
                 return

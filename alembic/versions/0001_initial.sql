@@ -5045,7 +5045,7 @@ A restart then reads only the files whose stamp has changed.';
 create or replace function anchor.import_blocks(
   source text, blocks jsonb, daily text default null, out stored integer, out skipped integer, out skipped_by jsonb
 )
-language plpgsql volatile set search_path = '' set jit = off as $$
+language plpgsql volatile set search_path = '' set jit = off set plan_cache_mode = force_generic_plan as $$
 #variable_conflict use_variable
 declare
   v_workspace uuid := anchor._scope();
@@ -5065,14 +5065,16 @@ begin
   -- The id leaves the audience out, so a file that several audiences wrote to is never taken in twice.
   -- The same words under another heading are another memory, unless they were forgotten or stored with none.
   with hashed as materialized (
-    select b.title, coalesce(b.content, '') as content, b.n, anchor._fingerprint(b.content) as fingerprint
-    from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n)
+    select b.title, coalesce(b.content, '') as content, b.n, fingerprint,
+      anchor._restored_digest(daily, fingerprint) as restored
+    from rows from (jsonb_to_recordset(blocks) as (title text, content text)) with ordinality as b (title, content, n),
+      anchor._fingerprint(b.content) as fingerprint
   ),
   forgotten as materialized (
     select unnest(f.gists) as wording from anchor.forgettings as f
     where f.workspace_id = v_workspace and daily is null and (anchor._entry(f.memory_id)).audience = anchor._audience()
   ),
-  judged as (
+  judged as materialized (
     select h.*, anchor._digest(concat(daily, '/', h.fingerprint, h.title)) as id, coalesce((
       select max(case when e.forgotten_at is not null then 'forgotten' else 'duplicate' end)
       from (select e.* from anchor.entries as e where e.workspace_id = v_workspace and e.fingerprint = h.fingerprint offset 0) as e
@@ -5081,7 +5083,7 @@ begin
         and (e.forgotten_at is not null or e.title is null or h.title is null or e.title = h.title)
     ), (
       select 'duplicate' from anchor.restored_blocks as r
-      where r.workspace_id = v_workspace and r.digest = anchor._restored_digest(daily, h.fingerprint)
+      where r.workspace_id = v_workspace and r.digest = h.restored
     ), case when anchor._wording(h.content) in (select f.wording from forgotten as f) then 'forgotten' end) as reason
     from hashed as h
   )

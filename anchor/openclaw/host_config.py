@@ -68,7 +68,8 @@ def read_file(path: Path) -> Any:
         # The exception also carries what was parsed so far, passwords included.
         raise AnchorError(
             "configuration",
-            f"{path} is not valid JSON5: {error.message}. `openclaw config validate` shows the line.",
+            f"{path} is not valid JSON5 in UTF-8: {error.message}. "
+            "Save it as UTF-8 if it is not; `openclaw config validate` shows the line.",
         ) from None
 
 

@@ -146,6 +146,8 @@ def test_recall_options(start):
         question
     )
     assert "Brompton" in start().recall("Is it?", earlier=[said(question)["message"]])
+    long_talk = [said("Lovely weather today. " * 30)["message"]]
+    assert "Brompton" in start(recallMaxQueryChars=100).recall(f"{'So. ' * 14}{question}", earlier=long_talk)
     assert start().recall(question, OWNER | {"trigger": "heartbeat"}) == ""
 
 

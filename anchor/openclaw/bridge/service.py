@@ -123,8 +123,10 @@ class Service:
         if facts.is_scheduled or self._is_excluded(facts) or not prompt.strip():
             return ""
         before = transcript.messages({"message": message} for message in earlier)
-        # Newest first, since a long query is cut at its end.
-        query = "\n".join([prompt, *reversed([m["text"] for m in before if "origin" not in m])])
+        query = prompt
+        for text in reversed([message["text"] for message in before if "origin" not in message]):
+            # Only into the room that is left: a long query loses its middle, which would be the prompt's end.
+            query += f"\n{text}"[: max(0, options.recall_max_query_chars - len(query))]
         types = [name for given in options.recall_types or () for name in _RECALL_TYPES.get(given, [given])]
         args = {
             "session": facts.session_id,
