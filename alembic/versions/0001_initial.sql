@@ -2319,13 +2319,25 @@ language plpgsql stable rows 20
 set plan_cache_mode = force_generic_plan set jit = off set enable_seqscan = off set work_mem = '64MB' as $$
 declare
   v_workspace uuid := anchor._scope();
+  v_terms text[] := array(
+    select asked.term from (select distinct unnest(terms)) as asked (term)
+    order by (select sum(l.passages) from anchor._open_lists as l where l.workspace_id = v_workspace and l.term = asked.term) nulls first
+  );
+  -- Whatever has enough of the terms has one of this many. The longer lists are only probed.
+  v_rarest integer := cardinality(v_terms) - at_least + 1;
 begin
   return query
+  with listed as not materialized (
+    select asked.n, unnest(l.addresses) >> 10 as entry
+    from unnest(v_terms) with ordinality as asked (term, n),
+      lateral (select * from anchor._list(v_workspace, asked.term, corpora, null, null) offset 0) as l
+  ),
+  rare as materialized (select * from listed where n <= v_rarest)
   select (found.entry >> 22)::integer, (found.entry & 4194303)::integer
   from (
-    select distinct asked.term, unnest(l.addresses) >> 10 as entry
-    from unnest(terms) as asked (term),
-      lateral (select * from anchor._list(v_workspace, asked.term, corpora, null, null) offset 0) as l
+    select * from rare
+    union
+    select * from listed as l where l.n > v_rarest and exists (select from rare) and (l.entry in (select r.entry from rare as r)) is true
   ) as found
   group by found.entry
   having count(*) >= at_least;
@@ -2567,55 +2579,58 @@ $$;
 
 -- Frozen from sql/functions/30_index/_unindex_entries.sql
 -- Takes entries, given by the address of their passage 0, out of the index. A term goes with its last posting.
+-- Upserts stand in for updates, whose joins the planner could get wrong.
 create or replace function anchor._unindex_entries(workspace uuid, entries bigint[]) returns void
 language plpgsql volatile as $$
-declare
-  v_list record;
 begin
   perform pg_advisory_xact_lock(anchor._index_lock(workspace));
   perform anchor._fold_postings(workspace);
-  for v_list in
-    with removed as (
-      delete from anchor.passages as p
-      where p.workspace_id = workspace and p.ctid = any (array(
-        select found.ctid
-        from unnest(entries) as entry, lateral (
-          select p.ctid from anchor.passages as p
-          where p.workspace_id = workspace and p.document_id = (entry >> 32)::integer
-            and p.position = ((entry >> 10) & 4194303)::integer
-          offset 0) as found))
-      returning anchor._address(p.document_id, p.position, p.passage) as address, p.corpus, p.audience, p.terms
-    )
+  with removed as (
+    delete from anchor.passages as p
+    where p.workspace_id = workspace and p.ctid = any (array(
+      select found.ctid
+      from unnest(entries) as entry, lateral (
+        select p.ctid from anchor.passages as p
+        where p.workspace_id = workspace and p.document_id = (entry >> 32)::integer
+          and p.position = ((entry >> 10) & 4194303)::integer
+        offset 0) as found))
+    returning anchor._address(p.document_id, p.position, p.passage) as address, p.corpus, p.audience, p.terms
+  ),
+  lists as materialized (
     select term, corpus, audience, count(*) as passages, range_agg(int8range(address, address + 1)) as addresses
     from (select distinct address, corpus, audience, string_to_table(btrim(terms), ' ') as term from removed) as r
     group by term, corpus, audience
-  loop
-    with edited as materialized (
-      select p.block, kept.addresses, kept.traits
-      from anchor.postings as p, anchor._postings_without(p.addresses, p.traits, v_list.addresses) as kept
-      where p.workspace_id = workspace
-        and (p.term, p.corpus, p.audience) = (v_list.term, v_list.corpus, v_list.audience)
-        and int8range(p.lowest, p.highest + 1) && v_list.addresses
-        and cardinality(kept.addresses) < cardinality(p.addresses)
-    )
-    merge into anchor.postings as p
-    using edited as e
-    on p.workspace_id = workspace
-      and (p.term, p.corpus, p.audience, p.block) = (v_list.term, v_list.corpus, v_list.audience, e.block)
-    when matched and e.addresses = '{}' then delete
-    when matched then update set addresses = e.addresses, traits = e.traits;
-
-    update anchor.vocabulary as t
-    set passages = t.passages - v_list.passages,
-      (addresses, traits) = (select * from anchor._postings_without(t.addresses, t.traits, v_list.addresses))
-    where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience)
-      and t.passages > v_list.passages;
-    if not found then
-      delete from anchor.vocabulary as t
-      where t.workspace_id = workspace
-        and (t.term, t.corpus, t.audience) = (v_list.term, v_list.corpus, v_list.audience);
-    end if;
-  end loop;
+  ),
+  blocks as materialized (
+    select b.* from lists as l, lateral (
+      select p.ctid, p.user_id, p.block, p.lowest, p.highest, p.term, p.corpus, p.audience, kept.addresses, kept.traits
+      from anchor.postings as p, anchor._postings_without(p.addresses, p.traits, l.addresses) as kept
+      where p.workspace_id = workspace and (p.term, p.corpus, p.audience) = (l.term, l.corpus, l.audience)
+        and int8range(p.lowest, p.highest + 1) && l.addresses and cardinality(kept.addresses) < cardinality(p.addresses)
+      offset 0) as b
+  ),
+  terms as materialized (
+    select t.* from lists as l, lateral (
+      select t.ctid, t.user_id, t.passages - l.passages as passages, t.term, t.corpus, t.audience, kept.addresses, kept.traits
+      from anchor.vocabulary as t, anchor._postings_without(t.addresses, t.traits, l.addresses) as kept
+      where t.workspace_id = workspace and (t.term, t.corpus, t.audience) = (l.term, l.corpus, l.audience)
+      offset 0) as t
+  ),
+  emptied_blocks as (
+    delete from anchor.postings where ctid = any (array(select b.ctid from blocks as b where b.addresses = '{}'))
+  ),
+  edited_blocks as (
+    insert into anchor.postings overriding system value
+    select workspace, user_id, block, lowest, highest, term, corpus, audience, addresses, traits from blocks where addresses <> '{}'
+    on conflict (workspace_id, term, corpus, audience, block) do update set addresses = excluded.addresses, traits = excluded.traits
+  ),
+  emptied_terms as (
+    delete from anchor.vocabulary where ctid = any (array(select t.ctid from terms as t where t.passages = 0))
+  )
+  insert into anchor.vocabulary
+  select workspace, user_id, passages, term, corpus, audience, addresses, traits from terms where passages > 0
+  on conflict (workspace_id, term, corpus, audience)
+  do update set passages = excluded.passages, addresses = excluded.addresses, traits = excluded.traits;
 end
 $$;
 

@@ -86,7 +86,7 @@ class Semantic:
         if not facts.pgvector:
             return {
                 "state": "off",
-                "detail": "Search by meaning needs pgvector 0.8: create extension vector;",
+                "detail": "It needs pgvector 0.8. Have an administrator run `create extension vector`.",
             }
         if at_hand := self._model.embedder.is_at_hand():
             self._model.try_out()
