@@ -1,12 +1,15 @@
-"""Write files so that a crash leaves the old text or the new, never a part."""
+"""Private folders, and files that a crash leaves with the old text or the new, never a part."""
 
 import os
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
+
+from anchor.errors import AnchorError
 
 
 def read_exactly(path: Path) -> str:
@@ -46,3 +49,13 @@ def new_backup_folder(parent: Path) -> Path:
     """A private, empty folder whose name sorts by time."""
     parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Path(tempfile.mkdtemp(dir=parent, prefix=f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-"))
+
+
+def scratch_folder() -> Path:
+    """What is kept here is made again whenever it is missing. TMPDIR may be too long for a socket."""
+    folder = Path(f"/tmp/anchor-{os.geteuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
+        raise AnchorError("configuration", f"{folder} is not a folder of yours alone. Remove it.")
+    return folder

@@ -18,12 +18,9 @@ from anchor.json_data import Json
 from anchor.openclaw import host_config
 from anchor.openclaw.owners import Owners, group_of
 from anchor.readers import files, layout, markdown, transcript
-from anchor.readers.layout import note_files
 
 if TYPE_CHECKING:
     from anchor.memory import Memory
-
-__all__ = ["Report", "import_path", "note_files"]
 
 _BATCH_ITEMS = 1_000
 _BATCH_CHARS = 500_000
@@ -128,12 +125,12 @@ def _named_file(path: Path, report: Report) -> list[Path]:
 
 
 def _in_folder(folder: Path, agent: str | None, deleted: bool, report: Report) -> list[Path]:
-    found = layout.markdown_files(folder) if folder.resolve().name == "memory" else note_files(folder)
+    found = layout.markdown_files(folder) if folder.resolve().name == "memory" else layout.note_files(folder)
     found += layout.transcript_files(folder, deleted) + layout.transcript_files(folder / "sessions", deleted)
     if agents := sorted(path.parent.name for path in folder.glob("agents/*/sessions")):
         # Each agent has a workspace of its own, and must not come to read another's conversations.
         chosen = agent or (agents[0] if len(agents) == 1 else "main")
-        found += note_files(folder / ("workspace" if chosen == "main" else f"workspace-{chosen}"))
+        found += layout.note_files(folder / ("workspace" if chosen == "main" else f"workspace-{chosen}"))
         found += layout.transcript_files(folder / "agents" / chosen / "sessions", deleted)
         report.notes += [
             f"Agent {other} was left out. Import it with --agent {other}."

@@ -65,12 +65,7 @@ def stop(context: Context) -> None:
 @command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def dump(context: Context, file: Path) -> None:
-    """Save every user's workspaces and keys with pg_dump.
-
-    \b
-    Example:
-      anchor db dump memory.dump
-    """
+    """Save every user's workspaces and keys with pg_dump."""
     from anchor.transfer import dump
 
     dump.dump(context.memory.database, file)

@@ -1,6 +1,5 @@
 """Command-line options derived from an operation's input, so that a new field needs no code here."""
 
-import json
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -43,35 +42,23 @@ class OperationCommand(click.Command):
             return []
         from anchor.operations import OPERATIONS
 
-        schema = OPERATIONS[self.operation].input.model_json_schema()
-        return [
-            _option(name, _plain(field, schema), schema)
-            for name, field in schema["properties"].items()
-            if name not in self.positional
-        ]
+        fields = OPERATIONS[self.operation].input.model_json_schema()["properties"]
+        return [_option(name, field) for name, field in fields.items() if name not in self.positional]
 
 
-def _option(name: str, field: dict[str, Any], schema: dict[str, Any]) -> click.Option:
+def _option(name: str, field: dict[str, Any]) -> click.Option:
+    field = field | field.get("anyOf", [{}])[0]  # without its "or null"
     flag = "--" + words_of(name, "-")
     settings: dict[str, Any] = {"help": field.get("description") or _HELP.get(name, ""), "default": None}
     if field.get("type") == "array":
         settings |= {"multiple": True, "callback": lambda ctx, option, values: list(values) or None}
         settings["help"] += " May be repeated."
-        field = _plain(field["items"], schema)
+        field = field["items"]
     if field.get("type") == "boolean":
-        flag += f"/--no-{flag[2:]}" if field.get("default") or name == "shared" else ""
+        flag += f"/--no-{flag[2:]}" if name == "shared" else ""
         settings["is_flag"] = True
     elif "enum" in field:
         settings["type"] = click.Choice(field["enum"])
-    elif field.get("type") in _TYPES:
-        settings |= {"type": _TYPES[field["type"]], "metavar": _METAVARS.get(field.get("format", ""))}
     else:
-        settings |= {"type": json.loads, "metavar": "JSON"}
+        settings |= {"type": _TYPES[field["type"]], "metavar": _METAVARS.get(field.get("format", ""))}
     return click.Option([name, *_SHORT_FORMS.get(name, []), flag], **settings)
-
-
-def _plain(field: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    """A field's schema without the "or null" and the reference around it."""
-    field = field | field.get("anyOf", [{}])[0]
-    definition: dict[str, Any] = schema.get("$defs", {}).get(field.get("$ref", "").rpartition("/")[2], {})
-    return {**definition, **field}

@@ -27,12 +27,7 @@ def status(context: Context) -> None:
 @click.option("--retry", "action", flag_value="retry", help="Queue the stuck writes again, and deliver them.")
 @click.option("--discard", "action", flag_value="discard", help="Drop the stuck writes.")
 def spool(context: Context, action: Literal["retry", "discard"] | None) -> None:
-    """Show the writes that wait on this machine. A stuck one was refused, or waits for another database.
-
-    \b
-    Example:
-      anchor spool --retry
-    """
+    """Show the writes that wait on this machine. A stuck one was refused, or waits for another database."""
     if action == "retry":
         context.memory.spool(action)
         context.memory.by_words().sync()

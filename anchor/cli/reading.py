@@ -73,12 +73,7 @@ def get(context: Context, lookup: str, **fields: Any) -> None:
 @command()
 @click.argument("lookup")
 def history(context: Context, lookup: str) -> None:
-    """Show every version of a memory, newest first.
-
-    \b
-    Example:
-      anchor history car
-    """
+    """Show every version of a memory, newest first."""
     result = context.call("memory_history", lookup=lookup)
     if not result["versions"]:
         raise not_found(lookup)

@@ -37,12 +37,7 @@ def edit(context: Context, lookup: str, **fields: Any) -> None:
 @command()
 @click.argument("lookup")
 def evidence(context: Context, lookup: str) -> None:
-    """Show the quotes behind a memory, oldest first.
-
-    \b
-    Example:
-      anchor evidence home
-    """
+    """Show the quotes behind a memory, oldest first."""
     result = context.call("memory_evidence", lookup=lookup)
     context.show(result, _quotes)
     if not result["evidence"] and not context.json:
@@ -51,12 +46,7 @@ def evidence(context: Context, lookup: str) -> None:
 
 @command()
 def rebuild(context: Context) -> None:
-    """Derive the memories again from all conversations. Edits, pins and forgettings stay.
-
-    \b
-    Example:
-      anchor rebuild
-    """
+    """Derive the memories again from all conversations. Edits, pins and forgettings stay."""
     context.show(context.call("rebuild"), _rebuilt)
 
 

@@ -43,12 +43,7 @@ def serve(host: str, port: int, rate_limit: str, max_body_mb: int, console_host:
 @click.option("--port", default=0, type=click.IntRange(0, 65535), help="Any free port by default.")
 @click.option("--open/--no-open", "launch", default=True, help="Open the link in a browser.")
 def console(context: Context, port: int, launch: bool) -> None:
-    """See and correct the memory in a browser, on this machine only. Ctrl-C ends it.
-
-    \b
-    Example:
-      anchor console --workspace home
-    """
+    """See and correct the memory in a browser, on this machine only. Ctrl-C ends it."""
     with needing_extra("server"):
         from starlette.applications import Starlette
 

@@ -22,10 +22,6 @@ def sync(context: Context) -> None:
     """Finish background work: fetch the embedding model and embed what is new.
 
     It is safe to interrupt, and goes on from there the next time.
-
-    \b
-    Example:
-      anchor sync
     """
     result = _sync_with_progress(context.memory)
     if (semantic := context.memory.status().semantic).state == "failing":

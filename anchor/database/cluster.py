@@ -18,8 +18,8 @@ from typing import IO, Any
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
-from anchor.database.scratch import scratch_folder
 from anchor.errors import AnchorError
+from anchor.files import scratch_folder
 
 _LONGEST_SOCKET_PATH = 103  # macOS; Linux allows 107
 _PATIENCE_SECONDS = 120

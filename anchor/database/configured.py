@@ -12,9 +12,8 @@ from psycopg.conninfo import conninfo_to_dict
 from anchor.config import PostgresConfig
 from anchor.database.base import Database
 from anchor.database.binaries import postgres_bin
-from anchor.database.scratch import scratch_folder
 from anchor.errors import AnchorError
-from anchor.files import replace_file
+from anchor.files import replace_file, scratch_folder
 
 LIBPQ_SELECTORS = ("PGHOST", "PGDATABASE", "PGSERVICE")
 """Any one of these variables names a server."""

@@ -17,8 +17,9 @@ from tqdm import tqdm
 
 from anchor.errors import AnchorError
 from anchor.files import new_backup_folder, replace_file
-from anchor.importing import import_path, note_files
+from anchor.importing import import_path
 from anchor.openclaw import host_config
+from anchor.readers.layout import note_files
 
 if TYPE_CHECKING:
     from anchor.memory import Memory

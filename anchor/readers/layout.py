@@ -8,7 +8,6 @@ from pathlib import Path
 
 from anchor.errors import AnchorError
 from anchor.openclaw.owners import group_of
-from anchor.readers.files import decode
 from anchor.readers.senders import as_object
 
 _TRANSCRIPT = re.compile(r"(?i).+\.jsonl(?:\.(?:reset|deleted)\..+|\.zst)?")
@@ -67,8 +66,8 @@ def session_keys(folder: Path) -> dict[str, str]:
     """The key of each session id in the folder's sessions.json. The key says whether it was a group."""
     index = folder / "sessions.json"
     try:
-        entries = as_object(json.loads(decode(index.read_bytes()))) if index.is_file() else {}
-    except (ValueError, RecursionError, AnchorError):
+        entries = as_object(json.loads(index.read_bytes())) if index.is_file() else {}
+    except (ValueError, RecursionError):
         message = f"{index} is not JSON, and it says which sessions were groups. Repair it or move it away."
         raise AnchorError("invalid_input", message) from None
     keys: dict[str, str] = {}
