@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anchor
-from anchor.checks import Check
 from anchor.cli.terminal import in_words, local_time
 from anchor.database import REVISION, Database, PrivateDatabase
 from anchor.database.configured import is_this_machine
@@ -16,6 +15,7 @@ from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
 from anchor.openclaw.options import Options
 from anchor.openclaw.setup import diagnosis, pinning
+from anchor.openclaw.setup.diagnosis import Check
 from anchor.openclaw.setup.settings import ENTRY, SLOT
 
 if TYPE_CHECKING:
@@ -44,11 +44,10 @@ def examine(*, user: str | None = None, workspace: str | None = None) -> Iterato
             yield from diagnosis.check_settings(config)
         yield from diagnosis.check_owner(config)
         try:
-            parsed = Options.parse(options)
+            yield diagnosis.check_bridge(Options.parse(options).python)
         except AnchorError as error:
             yield _failure("options", error)
             return
-        yield from diagnosis.check_bridge(parsed)
         yield from diagnosis.check_environment(written, options)
     yield from _check_memories(written, options, user, workspace)
 

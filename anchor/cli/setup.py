@@ -55,7 +55,7 @@ def doctor(context: Context) -> None:
     """
     from anchor.doctor import examine
 
-    checks = [vars(check) for check in examine(user=context.user, workspace=context.workspace)]
+    checks = [check._asdict() for check in examine(user=context.user, workspace=context.workspace)]
     healthy = all(check["status"] != "failed" for check in checks)
     context.show({"ok": healthy, "checks": checks}, _lines)
     sys.exit(0 if healthy else 1)

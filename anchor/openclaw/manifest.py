@@ -28,8 +28,8 @@ _NOT_FOR_THE_MODEL = {
 
 
 def files() -> dict[Path, str]:
-    generated = {"openclaw.plugin.json": _manifest(), "tools.json": tool_schemas()}
-    generated["extra-tools.json"] = tool_schemas(EXTRA_TOOLS)
+    schemas = {"always": tool_schemas(), "extra": tool_schemas(EXTRA_TOOLS)}
+    generated = {"openclaw.plugin.json": _manifest(), "tools.json": schemas}
     return {PLUGIN_DIR / name: json.dumps(value, indent=2) + "\n" for name, value in generated.items()}
 
 

@@ -149,7 +149,7 @@ class Options(_Section):
                 "configuration", f"Correct plugins.entries.anchor.config in openclaw.json. {faults(error)}"
             ) from None
 
-    def scope(self, workspace_dir: Path) -> dict[str, str]:
+    def scope(self, workspace_dir: Path) -> dict[str, Any]:
         """The `user` and `workspace` of the agent that works in this folder."""
         user, workspace = configured_scope(self.model_dump(by_alias=True), workspace_dir)
         return {"user": user, "workspace": workspace}
@@ -159,7 +159,6 @@ class Options(_Section):
         from anchor.memory import connect
         from anchor.semantic.config import named_embedder
 
-        scope = self.scope(workspace_dir)
         embeddings = self.embeddings and (
             named_embedder(self.embeddings, self.embeddings_model, self.embeddings_key) or "off"
         )
@@ -169,8 +168,7 @@ class Options(_Section):
         return connect(
             urls or self.database_url,
             postgres=self.postgres,
-            user=scope["user"],
-            workspace=scope["workspace"],
+            **self.scope(workspace_dir),
             embeddings=embeddings,
             llm=llm or configured_model(self.model_dump(by_alias=True)),
             replicas=self.replica_urls,

@@ -14,7 +14,7 @@ def test_generated_files_are_current():
 
 
 def test_the_tools_are_few_and_short():
-    tools = json.loads((manifest.PLUGIN_DIR / "tools.json").read_text())
+    tools = json.loads((manifest.PLUGIN_DIR / "tools.json").read_text())["always"]
     names = {tool["name"].removeprefix("memory_") for tool in tools}
     assert names == {"store", "search", "get", "edit", "forget", "recall", "log", "status"}
     assert len(json.dumps(tools, separators=(",", ":"))) / 4 < 1200

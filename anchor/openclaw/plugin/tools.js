@@ -9,9 +9,8 @@ const MAY_TOUCH_NOTES = /MEMORY\.md|memory[\\/]|\.openclaw-repair/i;
 /** @param {import("./index.js").Plugin} plugin */
 export function registerTools(plugin) {
   const { api, options, backend, capture, turns, log } = plugin;
-  const read = (file) => JSON.parse(readFileSync(new URL(file, import.meta.url), "utf8"));
-  const extra = read("extra-tools.json").filter(({ name }) => options.extraTools?.includes(name));
-  for (const tool of [...read("tools.json"), ...extra]) {
+  const { always, extra } = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
+  for (const tool of [...always, ...extra.filter(({ name }) => options.extraTools?.includes(name))]) {
     const factory = (ctx) => {
       const currentFacts = turns.offerTools(ctx);
       return {

@@ -8,17 +8,23 @@ from fnmatch import fnmatchcase
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from anchor.checks import Check, require
 from anchor.openclaw import host_config
 from anchor.openclaw.host_config import PLUGIN_ID, Config, lookup
-from anchor.openclaw.options import Options
 from anchor.openclaw.owners import Owners, admitted
 from anchor.openclaw.setup import pinning, plugin_copy, settings
+from anchor.openclaw.tools import TOOLS
 
 SETUP = "Run `anchor setup openclaw`."
-_BRIDGE_SECONDS = 20
-_TOOLS = ("memory_store", "memory_search", "memory_get", "memory_forget", "memory_recall")
+_SECONDS = 20
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "note", "warning", "failed"]
+    detail: str
+    cure: str | None = None
 
 
 def check_settings(config: Config) -> Iterator[Check]:
@@ -31,41 +37,25 @@ def check_settings(config: Config) -> Iterator[Check]:
         "its entry is switched off": plugins("entries", PLUGIN_ID, "enabled") is False,
     }
     faults = [*filter(blocks.get, blocks), *(setting.harm for setting in settings.for_the_slot(config))]
-    yield require(
-        "slot", not faults, "Anchor is the memory plugin, and has its hooks", "; ".join(faults), SETUP
-    )
+    yield _verdict("slot", "; ".join(faults), "Anchor is the memory plugin, and has its hooks")
     for keys, _, harm in settings.around_the_slot(config):
         yield Check(".".join(keys), "warning", harm, SETUP)
     yield from _check_tools(config)
 
 
-def check_bridge(options: Options) -> Iterator[Check]:
+def check_bridge(python: str) -> Check:
     """Start the plugin's Python as the gateway does."""
-    try:
-        done = subprocess.run(
-            [options.python, "-P", "-E", "-m", "anchor.openclaw.bridge"],
-            input='{"id": 1, "method": "ping"}\n',
-            capture_output=True,
-            errors="replace",
-            timeout=_BRIDGE_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        yield Check("bridge", "failed", str(error), SETUP)
-        return
-    try:
-        theirs = json.loads(done.stdout.partition("\n")[0])["result"]["version"]
-    except (ValueError, KeyError, TypeError):
-        last_words = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-        yield Check("bridge", "failed", f"no answer: {last_words}", SETUP)
-        return
+    command, ping = [python, "-P", "-E", "-m", "anchor.openclaw.bridge"], '{"id": 1, "method": "ping"}\n'
     ours = version("anchor-memory")
-    yield require(
-        "bridge",
-        theirs == ours,
-        f"Anchor {theirs} answers in {options.python}",
-        f"it runs {theirs}, not {ours}",
-        SETUP,
-    )
+    try:
+        done = subprocess.run(command, input=ping, capture_output=True, errors="replace", timeout=_SECONDS)
+        theirs = json.loads(done.stdout.partition("\n")[0])["result"]["version"]
+        fault = theirs != ours and f"it runs {theirs}, not {ours}"
+    except (OSError, subprocess.TimeoutExpired) as error:
+        fault = str(error)
+    except (ValueError, KeyError, TypeError):
+        fault = "no answer: " + (done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")
+    return _verdict("bridge", fault, f"Anchor {ours} answers in {python}")
 
 
 def check_environment(config: Config, options: Config) -> Iterator[Check]:
@@ -94,13 +84,14 @@ def check_owner(config: Config) -> Iterator[Check]:
         yield Check("owner", "warning", owners.describe(), cure)
     else:
         yield Check("owner", "ok", owners.describe())
-    if (
-        lookup(config, *settings.DM_SCOPE) == "main"
-        and admitted(config)
-        and settings.others_may_write(config)
-    ):
+    is_shared = lookup(config, *settings.DM_SCOPE) == "main"
+    if is_shared and admitted(config) and settings.others_may_write(config):
         cure = "Run `openclaw config set session.dmScope per-channel-peer`."
         yield Check("session.dmScope", "warning", settings.SHARED_CONVERSATION, cure)
+
+
+def _verdict(name: str, fault: str | Literal[False], otherwise: str) -> Check:
+    return Check(name, "failed", fault, SETUP) if fault else Check(name, "ok", otherwise)
 
 
 def _check_plugin(config: Config) -> Check:
@@ -108,8 +99,8 @@ def _check_plugin(config: Config) -> Check:
     for folder in (*listed, plugin_copy.folder()):
         manifest = folder / "openclaw.plugin.json"
         if manifest.is_file() and lookup(host_config.read_file(manifest), "id") == PLUGIN_ID:
-            current, stale = f"current, in {folder}", f"the copy in {folder} is not this version's"
-            return require("plugin", plugin_copy.is_current(folder), current, stale, SETUP)
+            fault = not plugin_copy.is_current(folder) and f"the copy in {folder} is not this version's"
+            return _verdict("plugin", fault, f"current, in {folder}")
     return Check("plugin", "failed", f"not installed in {plugin_copy.folder()}", SETUP)
 
 
@@ -122,7 +113,7 @@ def _check_tools(config: Config) -> Iterator[Check]:
         )
 
     is_closed = lookup(config, "tools", "allow")
-    hidden = [t for t in _TOOLS if listed(t, "deny") or (is_closed and not listed(t, "allow", "alsoAllow"))]
+    hidden = [t for t in TOOLS if listed(t, "deny") or (is_closed and not listed(t, "allow", "alsoAllow"))]
     if hidden:
         cure = f'Add "{PLUGIN_ID}" to tools.allow, or take them out of tools.deny.'
         yield Check("tools", "warning", f"the tool policy hides {', '.join(hidden)} from the model", cure)

@@ -98,11 +98,8 @@ def _prepare_database(options: Config, workspace: Path, earlier: Config, say: Sa
     # PG* variables may have been left in the shell for some other database.
     is_meant = not pinning.chosen_by_libpq_variables() or any(pinning.names_server(o or {}) for o in named)
     with pinning.agent_memory(options, workspace) as memory:
-        if (
-            is_meant
-            and not memory.is_remote
-            and memory.database.fetch_value("select to_regnamespace('anchor') is null")
-        ):
+        is_empty = "select to_regnamespace('anchor') is null"
+        if is_meant and not memory.is_remote and memory.database.fetch_value(is_empty):
             memory.database.upgrade()
         memory.live().call("memory_status", {})
         say(f"Database: {memory.describe()}.")
@@ -115,9 +112,8 @@ def _take_slot(draft: ConfigDraft, journal: Journal, say: Say) -> None:
         journal.set(draft, keys, value)
         say(f"Setting {'.'.join(keys)} to {json.dumps(value)}: otherwise {harm}.")
     if programs := os.environ.get("ANCHOR_POSTGRES_BIN"):
-        journal.set(
-            draft, ("env", "vars", "ANCHOR_POSTGRES_BIN"), str(Path(programs).expanduser().absolute())
-        )
+        folder = Path(programs).expanduser().absolute()
+        journal.set(draft, ("env", "vars", "ANCHOR_POSTGRES_BIN"), str(folder))
 
 
 def _enable(draft: ConfigDraft, journal: Journal, options: Config) -> None:

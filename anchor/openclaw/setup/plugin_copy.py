@@ -8,7 +8,7 @@ import json
 import shutil
 from pathlib import Path
 
-from anchor.files import replace_file
+from anchor.files import read_exactly, replace_file
 from anchor.openclaw import host_config
 
 SOURCE = Path(__file__).parents[1] / "plugin"
@@ -20,21 +20,17 @@ def folder() -> Path:
 
 def is_current(installed: Path, *, supplement: bool = False) -> bool:
     """Whether `installed` holds this version's files. The host may have added others."""
-    copies = {installed / source.relative_to(SOURCE): source for source in _sources()}
-    return all(
-        copy.is_file() and copy.read_bytes() == _content(source, supplement)
-        for copy, source in copies.items()
-    )
+    files = _files(installed, supplement)
+    return all(copy.is_file() and read_exactly(copy) == text for copy, text in files.items())
 
 
 def install(*, supplement: bool = False) -> bool:
     """Bring the copy up to date. Returns whether anything changed."""
     if is_current(folder(), supplement=supplement):
         return False
-    wanted = {folder() / source.relative_to(SOURCE): source for source in _sources()}
-    for copy, source in wanted.items():
-        replace_file(copy, _content(source, supplement).decode())
-    for stale in set(folder().glob("*.js")) - set(wanted):
+    for copy, text in (files := _files(folder(), supplement)).items():
+        replace_file(copy, text)
+    for stale in set(folder().glob("*.js")) - set(files):
         stale.unlink()
     return True
 
@@ -46,14 +42,10 @@ def remove() -> None:
         shutil.rmtree(folder())
 
 
-def _content(source: Path, supplement: bool) -> bytes:
-    if not (supplement and source.name == "openclaw.plugin.json"):
-        return source.read_bytes()
-    # The host switches off a plugin of the kind `memory` that does not have the slot.
-    manifest = json.loads(source.read_bytes())
-    of_the_slot = ("kind", "contracts", "toolMetadata", "cliCommands")
-    return json.dumps({key: manifest[key] for key in manifest if key not in of_the_slot}, indent=2).encode()
-
-
-def _sources() -> list[Path]:
-    return [path for path in SOURCE.rglob("*") if path.suffix in (".js", ".json")]
+def _files(target: Path, supplement: bool) -> dict[Path, str]:
+    files = {target / source.name: read_exactly(source) for source in SOURCE.glob("*.js*")}
+    if supplement:  # The host switches off a plugin of the kind `memory` that does not have the slot.
+        manifest = json.loads(files[path := target / "openclaw.plugin.json"])
+        of_the_slot = ("kind", "contracts", "toolMetadata", "cliCommands")
+        files[path] = json.dumps({key: manifest[key] for key in manifest if key not in of_the_slot}, indent=2)
+    return files
