@@ -5563,20 +5563,28 @@ language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
 declare
   v_workspace uuid := anchor._scope();
   v_documents integer[];
+  v_firsts integer[];
+  v_lasts integer[];
   v_since timestamptz;
   v_derived anchor.entries;
   v_twin anchor.entries;
 begin
-  select array_agg(distinct e.document_id), min(e.at) - interval '1 hour' into v_documents, v_since
-  from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (messages);
+  select array_agg(d.id), array_agg(d.first), array_agg(d.last), min(d.since) - interval '1 hour' into v_documents, v_firsts, v_lasts, v_since
+  from (
+    select e.document_id, min(e.position), max(e.position), min(e.at) from anchor.entries as e
+    where e.workspace_id = v_workspace and e.id = any (messages) group by e.document_id
+  ) as d (id, first, last, since);
 
   for v_derived in
     select e.* from anchor.entries as e
     where e.workspace_id = v_workspace and e.derived_from is not null and e.forgotten_at is null and e.expires_at is null
       and e.id = any (array(
         select v.memory_id
-        from anchor.entries as m join anchor.evidence as v on v.workspace_id = m.workspace_id and v.message = m.id
-        where m.workspace_id = v_workspace and m.document_id = any (v_documents) and m.at >= v_since
+        from unnest(v_documents, v_firsts, v_lasts) as d (id, first, last), lateral (
+          select m.id from anchor.entries as m
+          where m.workspace_id = v_workspace and m.document_id = d.id and m.position between d.first - 50 and d.last and m.at >= v_since
+          offset 0
+        ) as m, lateral (select v.memory_id from anchor.evidence as v where v.workspace_id = v_workspace and v.message = m.id offset 0) as v
       ))
   loop
     continue when anchor._twin(v_derived) is null;
@@ -5712,6 +5720,7 @@ $$;
 create or replace function anchor._twin(derived anchor.entries) returns uuid
 language plpgsql stable as $$
 declare
+  v_turn tstzrange := tstzrange(derived.at - interval '1 minute', derived.confirmed_at + interval '10 minutes', '[]');
   v_said anchor.evidence;
   v_stored anchor.entries;
   v_terms text[];
@@ -5727,14 +5736,16 @@ begin
       offset 0
     ) as e
     where e.derived_from is null and e.expires_at is null and e.audience = derived.audience and length(e.content) <= 300
-      and (e.from_owner and derived.from_owner or e.sender = derived.sender) and anchor._bears_out(e, v_said)
+      and (e.from_owner and derived.from_owner or e.sender = derived.sender)
+      and (e.confirmed_at <@ v_turn or length(e.content) <= length(derived.content) + 20)
     order by e.confirmed_at desc
   loop
+    continue when not anchor._bears_out(v_stored, v_said);
     v_terms := anchor._terms(v_stored.content);
     v_others := array(
       select unnest(v_terms) except select unnest(anchor._terms(concat_ws(' ', derived.title, derived.content, 'user owner')))
     );
-    if v_stored.confirmed_at between derived.at - interval '1 minute' and derived.confirmed_at + interval '10 minutes' then
+    if v_stored.confirmed_at <@ v_turn then
       continue when cardinality(v_others) > 3 or v_others && (
         select anchor._terms(m.content) from anchor.entries as m where m.workspace_id = derived.workspace_id and m.id = v_said.message
       );
@@ -5753,13 +5764,11 @@ create or replace function anchor._unread(extractor text)
 returns table (document_id integer, "position" integer, entry_count integer, leased_until timestamptz)
 language sql stable as $$
   select d.document_id, coalesce(x.position, 0), d.entry_count, x.leased_until
-  from anchor.documents as d
-  left join lateral (
-    select x.* from anchor.extraction as x
-    where x.workspace_id = d.workspace_id and x.extractor = _unread.extractor and x.document_id = d.document_id
-    offset 0
-  ) as x on true
-  where d.workspace_id = anchor._scope() and d.session is not null and d.entry_count > coalesce(x.position, 0)
+  from (select d.* from anchor.documents as d where d.workspace_id = (select anchor._scope()) and d.session is not null) as d
+  full join (  -- never planned as a nested loop
+    select x.* from anchor.extraction as x where x.workspace_id = (select anchor._scope()) and x.extractor = _unread.extractor
+  ) as x on x.document_id = d.document_id
+  where coalesce(d.entry_count, 0) > coalesce(x.position, 0)
 $$;
 
 -- Frozen from sql/functions/65_extraction/claim_messages.sql
@@ -5944,7 +5953,8 @@ language sql stable as $$
     ) as t, lateral (
       -- The capital that opens a sentence marks no name.
       select sentence, case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end
-      from regexp_split_to_table(t.text collate "C", '[.!;](\s+|$)|(?<=\?)\s+|[\n。！？]|,? but |(, and| while| whereas) (?=(I|my|we) )') as whole,
+      from regexp_split_to_table(t.text collate "C",
+          '(?<!\m(?:Dr|Mrs?|Ms|St))[.!;](\s+|$)|(?<=\?)\s+|[\n。！？]|,? but |(, and| while| whereas) (?=(I|my|we) )') as whole,
         -- Comparing two takes the product of their lengths.
         generate_series(1, greatest(length(whole) - 200, 1), 800) as start, substr(whole, start, 1000) as sentence,
         regexp_replace(sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare
@@ -6229,8 +6239,9 @@ language sql stable as $$
     from (select array_agg(e.id) as ids, array_agg(e.content) as texts from unnest(entries) as e) as b, anchor._claims(b.texts) as c
   ),
   claims as materialized (
-    select row_number() over () as claim, a.id as act, c.*
-    from unnest(acts) as a, anchor._claims(anchor._statements(a.memory_id), array(select distinct s.language from said as s)) as c
+    select row_number() over () as claim, a.id as act, m.type is not null and length(m.content) <= 300 as is_summary, c.*
+    from unnest(acts) as a, anchor._entry(a.memory_id) as m,
+      anchor._claims(anchor._statements(a.memory_id), array(select distinct s.language from said as s)) as c
   ),
   purged as materialized (
     select a.id, a.gists, a.clues from unnest(acts) as a where (anchor._entry(a.memory_id)).content is null
@@ -6244,21 +6255,21 @@ language sql stable as $$
     having count(*) >= c.needed
   ),
   pairs as materialized (
-    select c.act, s.id, c.sentence as claim, c.terms, s.sentence, s.sequence, s.language
+    select c.act, s.id, c.sentence as claim, c.terms, c.is_summary, s.sentence, s.sequence, s.language
     from near full join claims as c using (claim) full join said as s using (said)
     union
-    select p.id, s.id, null, s.run, s.sentence, s.sequence, s.language
+    select p.id, s.id, null, s.run, false, s.sentence, s.sequence, s.language
     from (select p.id, unnest(p.gists) as gist from purged as p) as p
     full join (
       select s.*, run from said as s, generate_subscripts(s.sequence, 1) as first,
-        generate_series(first, least(first + 11, cardinality(s.sequence))) as last,
-        anchor._term_set(case when last - first < 11 then s.sequence[first:last] else s.sequence end) as run
-      where exists (select from purged) and (last - first < 11 or first = 1)
+        generate_series(first, least(first + 24, cardinality(s.sequence))) as last,
+        anchor._term_set(case when last - first < 24 then s.sequence[first:last] else s.sequence end) as run
+      where exists (select from purged) and (last - first < 24 or first = 1)
         and array(select anchor._clue(unnest(s.terms))) && array(select unnest(p.clues) from purged as p)
     ) as s on p.gist = anchor._digest(s.run::text)
   )
   select p.act, p.id, p.claim, p.terms, p.sentence, p.sequence from pairs as p
-  where case when num_nulls(p.act, p.id) = 0 then anchor._restates(p.claim, p.terms, p.sentence, p.sequence, p.language) end
+  where case when num_nulls(p.act, p.id) = 0 then anchor._restates(p.claim, p.terms, p.is_summary, p.sentence, p.sequence, p.language) end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_names.sql
@@ -6334,8 +6345,10 @@ $$;
 
 -- Frozen from sql/functions/70_forgetting/_restates.sql
 -- Whether a sentence says what a claim says, given at least _terms_needed of its terms. A purged claim has no text.
-create or replace function anchor._restates(claim text, claim_terms text[], sentence text, sentence_terms text[], language regdictionary)
-returns boolean
+-- A summary, which is a short memory, was often worded by the agent, so it may differ more from what was said.
+create or replace function anchor._restates(
+  claim text, claim_terms text[], is_summary boolean, sentence text, sentence_terms text[], language regdictionary
+) returns boolean
 language plpgsql stable as $$
 declare
   v_common text[] := array(select unnest(claim_terms) intersect select unnest(sentence_terms));
@@ -6344,18 +6357,25 @@ declare
 begin
   if sentence_terms @> claim_terms then
     null;
-  elsif not exists (select from unnest(v_common) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) then
+  elsif cardinality(anchor._substance(v_common)) < 2 - is_summary::integer then
     return false;
   elsif sentence_terms <@ claim_terms then
-    -- A shorter telling keeps most of the words, or says of whom.
-    if cardinality(v_common) * 3 < cardinality(claim_terms) * 2 and sentence !~* '\m(i|my|we|our)\M' and anchor._names(sentence) = '{}' then
+    -- A shorter telling says of whom, or keeps most of the words.
+    if sentence !~* '\m(i|my|we|our)\M' and not (is_summary and anchor._names(sentence) <> '{}')
+      and cardinality(v_common) * 3 < cardinality(claim_terms) * 2
+    then
       return false;
     end if;
   else
-    -- Another wording has exactly the claim's names and numbers, and more in common with it than whom it is about.
+    -- Another wording has exactly the claim's names and numbers, and more in common with it than those or its subject.
     v_names := anchor._names(claim);
-    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim)
-      or not array(select unnest(anchor._names('I ' || sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
+    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim) or v_common <@ v_names and claim !~ '\d'
+      or not (is_summary or anchor._substance(claim_terms) <@ sentence_terms)
+      -- The word that opens a sentence about someone else may be their name.
+      or not array(
+        select unnest(anchor._names(case when sentence ~* '\m(i|me|my)\M' then '' else 'I ' end || sentence))
+        intersect select unnest(sentence_terms)
+      ) <@ claim_terms
     then
       return false;
     end if;
@@ -6380,9 +6400,7 @@ begin
   -- "I like tea parties" and "my diabetic cat" are about the noun that follows.
   return (
     v_said.word ~ '^[a-z]+$' and v_said.next ~ '^[a-z]+(?<!ed|ly|ing)\W*$'
-    and exists (select from unnest(anchor._terms(v_said.next)) as term where term <> all (claim_terms) and not (
-      anchor._is_chatter(term) or anchor._is_filler(term) or term in ('though', 'nowaday', 'everi', 'alway', 'sinc', 'without', 'anymor')
-    ))
+    and not anchor._substance(anchor._terms(v_said.next)) <@ (claim_terms || '{though,nowaday,everi,alway,sinc,without,anymor}')
     and (v_said.before ~* '\m(like|love|enjoy|prefer|hate|dislike)s?( \w+)?$' and claim_terms && '{like,love,enjoy,prefer,hate,dislik}'
       or v_said.before ~* '\m(my|your|have an?)$' and claim ~* ('\m(am|is|m) ' || v_said.word || '$'))
   ) is not true;
@@ -6404,7 +6422,8 @@ $$;
 
 -- Frozen from sql/functions/70_forgetting/_statements.sql
 -- The sentences of an entry and its earlier versions that are worth looking for elsewhere, up to 200 characters of each.
--- A memory's only sentence always is. Other text has small talk in it, which many unrelated messages share.
+-- A memory's only sentence always is. Other text has small talk and code in it, which unrelated messages share. There a
+-- sentence must be most of the text, or read like a fact; in a long message, like one with a name or number.
 create or replace function anchor._statements(entry_id uuid) returns text[]
 language sql stable as $$
   select coalesce(array_agg(distinct case
@@ -6412,19 +6431,25 @@ language sql stable as $$
   end), '{}')
   from anchor._entry(entry_id) as e, lateral (
     select c.sentence, cardinality(c.terms)::numeric / sum(cardinality(c.terms)) over (partition by c.n) as share,
-      (select count(*) from unnest(c.terms) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) as substance
-    from anchor._claims(array(select left(v.content, 10000) from anchor._chain(e, true) as v)) as c
+      cardinality(anchor._substance(c.terms)) as substance, c.sentence ~* '\m(i|we|my|our|user|owner)\M' as is_personal
+    from anchor._claims(array(
+      select left(case when e.type is null then regexp_replace(v.content, '```.*?(```|$)', '', 'g') else v.content end, 10000)
+      from anchor._chain(e, true) as v
+    )) as c
   ) as c
-  where c.share = 1 and e.type is not null
-    or c.share > 0.5 and c.substance >= 2
-    or e.role is distinct from 'assistant' and c.sentence !~ '\?$' and (
-      c.substance >= 4
-      or c.sentence !~* '\m(you|your|it|that|this|them)\M' and (
-        c.substance >= 3 and e.type is not null
-        or c.substance >= 2 and c.sentence ~ '\S \S+ \S+ \S|\d' and anchor._names(c.sentence) <> '{}'
-        or c.substance >= 1 and c.sentence ~* '\m(i.m|i.ve|(i|we|my|our|user|owner) \S+) \S'
-      )
-    )
+  where case
+    when c.share = 1 and e.type is not null then true
+    when c.share < 1 and c.sentence ~ '^(\s\s|[/#`])|[{}<>=]|\w\(' then false
+    when c.share > 0.5 and c.substance >= 2 then true
+    when e.role = 'assistant' or c.sentence ~ '[?:,]\s*$' then false
+    when c.substance >= 3 - (c.is_personal or c.sentence ~ '\d')::integer and anchor._names(c.sentence) <> '{}' then true
+    when e.type is null and length(e.content) > 500 then false
+    when c.sentence ~* '\m(you|your|it|that|this|them)\M|\m(am|m|been) \w+ing\M' then c.substance >= 4
+    else c.substance >= case
+      when c.sentence ~* '\m(i.m|(i|user) (?!was|feel)\w+) (an? )?(?!happy|proud|curious|stuck|\w+ful\M)\w+(?<!ed)$' then 1
+      when c.is_personal then 2 when e.type is not null then 3 else 4
+    end
+  end
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_stemmers.sql
@@ -6487,6 +6512,12 @@ language sql stable as $$
     )
   end
   from regexp_replace(sentence, '^\W*(the )?(user|owner)[''’]s', 'my', 'i') as plain
+$$;
+
+-- Frozen from sql/functions/70_forgetting/_substance.sql
+create or replace function anchor._substance(terms text[]) returns text[]
+language sql immutable parallel safe as $$
+  select array(select term from unnest(terms) as term where not (anchor._is_chatter(term) or anchor._is_filler(term)))
 $$;
 
 -- Frozen from sql/functions/70_forgetting/_suspects.sql

@@ -223,6 +223,22 @@ def test_a_message_takes_its_repeats_and_what_its_turn_stored(memory, purge):
     )
 
 
+@pytest.mark.parametrize(
+    "shared",
+    [
+        "Hey Maria, great to chat again!",
+        "I was really excited.",
+        "I'm encountering some issues.",
+        "Here's my current implementation:\n```\nfrom flask import Flask, make_response\n```",
+        "const form = document.getElementById('contact-form');",
+    ],
+)
+def test_a_message_does_not_take_those_that_share_its_small_talk_or_code(memory, shared):
+    say(memory, f"{shared}\nThe red kayak leaks along the stern seam and the keel again.", at=PAST)
+    say(memory, f"{shared}\nThe tent is torn.", at=PAST)
+    assert memory.forget(memory.search("kayak", corpus="sessions")[0].citation).withdrawn == 0
+
+
 def test_the_assistant_does_not_bring_it_back_but_may_answer_it_anew(memory):
     memory.forget(memory.store("I rent in Ghent").id)
     say(memory, "Any cafes near me?", "Since you rent in Ghent, try the one by the bridge")

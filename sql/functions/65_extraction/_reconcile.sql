@@ -5,20 +5,28 @@ language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
 declare
   v_workspace uuid := anchor._scope();
   v_documents integer[];
+  v_firsts integer[];
+  v_lasts integer[];
   v_since timestamptz;
   v_derived anchor.entries;
   v_twin anchor.entries;
 begin
-  select array_agg(distinct e.document_id), min(e.at) - interval '1 hour' into v_documents, v_since
-  from anchor.entries as e where e.workspace_id = v_workspace and e.id = any (messages);
+  select array_agg(d.id), array_agg(d.first), array_agg(d.last), min(d.since) - interval '1 hour' into v_documents, v_firsts, v_lasts, v_since
+  from (
+    select e.document_id, min(e.position), max(e.position), min(e.at) from anchor.entries as e
+    where e.workspace_id = v_workspace and e.id = any (messages) group by e.document_id
+  ) as d (id, first, last, since);
 
   for v_derived in
     select e.* from anchor.entries as e
     where e.workspace_id = v_workspace and e.derived_from is not null and e.forgotten_at is null and e.expires_at is null
       and e.id = any (array(
         select v.memory_id
-        from anchor.entries as m join anchor.evidence as v on v.workspace_id = m.workspace_id and v.message = m.id
-        where m.workspace_id = v_workspace and m.document_id = any (v_documents) and m.at >= v_since
+        from unnest(v_documents, v_firsts, v_lasts) as d (id, first, last), lateral (
+          select m.id from anchor.entries as m
+          where m.workspace_id = v_workspace and m.document_id = d.id and m.position between d.first - 50 and d.last and m.at >= v_since
+          offset 0
+        ) as m, lateral (select v.memory_id from anchor.evidence as v where v.workspace_id = v_workspace and v.message = m.id offset 0) as v
       ))
   loop
     continue when anchor._twin(v_derived) is null;

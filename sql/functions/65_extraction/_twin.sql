@@ -3,6 +3,7 @@
 create or replace function anchor._twin(derived anchor.entries) returns uuid
 language plpgsql stable as $$
 declare
+  v_turn tstzrange := tstzrange(derived.at - interval '1 minute', derived.confirmed_at + interval '10 minutes', '[]');
   v_said anchor.evidence;
   v_stored anchor.entries;
   v_terms text[];
@@ -18,14 +19,16 @@ begin
       offset 0
     ) as e
     where e.derived_from is null and e.expires_at is null and e.audience = derived.audience and length(e.content) <= 300
-      and (e.from_owner and derived.from_owner or e.sender = derived.sender) and anchor._bears_out(e, v_said)
+      and (e.from_owner and derived.from_owner or e.sender = derived.sender)
+      and (e.confirmed_at <@ v_turn or length(e.content) <= length(derived.content) + 20)
     order by e.confirmed_at desc
   loop
+    continue when not anchor._bears_out(v_stored, v_said);
     v_terms := anchor._terms(v_stored.content);
     v_others := array(
       select unnest(v_terms) except select unnest(anchor._terms(concat_ws(' ', derived.title, derived.content, 'user owner')))
     );
-    if v_stored.confirmed_at between derived.at - interval '1 minute' and derived.confirmed_at + interval '10 minutes' then
+    if v_stored.confirmed_at <@ v_turn then
       continue when cardinality(v_others) > 3 or v_others && (
         select anchor._terms(m.content) from anchor.entries as m where m.workspace_id = derived.workspace_id and m.id = v_said.message
       );

@@ -11,7 +11,8 @@ language sql stable as $$
     ) as t, lateral (
       -- The capital that opens a sentence marks no name.
       select sentence, case when bare collate "C" ~ '^[A-Z][^A-Z]' then lower(left(bare, 1) collate "C") || substr(bare, 2) else bare end
-      from regexp_split_to_table(t.text collate "C", '[.!;](\s+|$)|(?<=\?)\s+|[\n。！？]|,? but |(, and| while| whereas) (?=(I|my|we) )') as whole,
+      from regexp_split_to_table(t.text collate "C",
+          '(?<!\m(?:Dr|Mrs?|Ms|St))[.!;](\s+|$)|(?<=\?)\s+|[\n。！？]|,? but |(, and| while| whereas) (?=(I|my|we) )') as whole,
         -- Comparing two takes the product of their lengths.
         generate_series(1, greatest(length(whole) - 200, 1), 800) as start, substr(whole, start, 1000) as sentence,
         regexp_replace(sentence collate "default", anchor._request_words() || '|\m(bitte|dass|por favor|пожалуйста)\M|^请', '', 'gi') as bare

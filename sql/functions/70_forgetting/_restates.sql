@@ -1,6 +1,8 @@
 -- Whether a sentence says what a claim says, given at least _terms_needed of its terms. A purged claim has no text.
-create or replace function anchor._restates(claim text, claim_terms text[], sentence text, sentence_terms text[], language regdictionary)
-returns boolean
+-- A summary, which is a short memory, was often worded by the agent, so it may differ more from what was said.
+create or replace function anchor._restates(
+  claim text, claim_terms text[], is_summary boolean, sentence text, sentence_terms text[], language regdictionary
+) returns boolean
 language plpgsql stable as $$
 declare
   v_common text[] := array(select unnest(claim_terms) intersect select unnest(sentence_terms));
@@ -9,18 +11,25 @@ declare
 begin
   if sentence_terms @> claim_terms then
     null;
-  elsif not exists (select from unnest(v_common) as term where not (anchor._is_chatter(term) or anchor._is_filler(term))) then
+  elsif cardinality(anchor._substance(v_common)) < 2 - is_summary::integer then
     return false;
   elsif sentence_terms <@ claim_terms then
-    -- A shorter telling keeps most of the words, or says of whom.
-    if cardinality(v_common) * 3 < cardinality(claim_terms) * 2 and sentence !~* '\m(i|my|we|our)\M' and anchor._names(sentence) = '{}' then
+    -- A shorter telling says of whom, or keeps most of the words.
+    if sentence !~* '\m(i|my|we|our)\M' and not (is_summary and anchor._names(sentence) <> '{}')
+      and cardinality(v_common) * 3 < cardinality(claim_terms) * 2
+    then
       return false;
     end if;
   else
-    -- Another wording has exactly the claim's names and numbers, and more in common with it than whom it is about.
+    -- Another wording has exactly the claim's names and numbers, and more in common with it than those or its subject.
     v_names := anchor._names(claim);
-    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim)
-      or not array(select unnest(anchor._names('I ' || sentence)) intersect select unnest(sentence_terms)) <@ claim_terms
+    if v_names = '{}' or not v_names <@ sentence_terms or v_common <@ anchor._subject(claim) or v_common <@ v_names and claim !~ '\d'
+      or not (is_summary or anchor._substance(claim_terms) <@ sentence_terms)
+      -- The word that opens a sentence about someone else may be their name.
+      or not array(
+        select unnest(anchor._names(case when sentence ~* '\m(i|me|my)\M' then '' else 'I ' end || sentence))
+        intersect select unnest(sentence_terms)
+      ) <@ claim_terms
     then
       return false;
     end if;
@@ -45,9 +54,7 @@ begin
   -- "I like tea parties" and "my diabetic cat" are about the noun that follows.
   return (
     v_said.word ~ '^[a-z]+$' and v_said.next ~ '^[a-z]+(?<!ed|ly|ing)\W*$'
-    and exists (select from unnest(anchor._terms(v_said.next)) as term where term <> all (claim_terms) and not (
-      anchor._is_chatter(term) or anchor._is_filler(term) or term in ('though', 'nowaday', 'everi', 'alway', 'sinc', 'without', 'anymor')
-    ))
+    and not anchor._substance(anchor._terms(v_said.next)) <@ (claim_terms || '{though,nowaday,everi,alway,sinc,without,anymor}')
     and (v_said.before ~* '\m(like|love|enjoy|prefer|hate|dislike)s?( \w+)?$' and claim_terms && '{like,love,enjoy,prefer,hate,dislik}'
       or v_said.before ~* '\m(my|your|have an?)$' and claim ~* ('\m(am|is|m) ' || v_said.word || '$'))
   ) is not true;
