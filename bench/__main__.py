@@ -27,6 +27,7 @@ from bench import (
     scale,
     server,
     signals,
+    takeover,
     writes,
 )
 from bench.lab import Lab, Sizes
@@ -43,6 +44,7 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "turns": writes.measure_turns,
     "extraction": extraction.measure,
     "footprint": footprint.measure,
+    "takeover": takeover.measure,
     "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,
@@ -102,7 +104,11 @@ def _isolate(folder: Path) -> None:
     """The user's own settings could name a paid model or a server, and their spool is not ours."""
     for name in [name for name in os.environ if name.startswith("ANCHOR_") and name != "ANCHOR_POSTGRES_BIN"]:
         del os.environ[name]
-    os.environ.update(ANCHOR_HOME=str(folder), OPENCLAW_CONFIG_PATH=str(folder / "openclaw.json"))
+    os.environ.update(
+        ANCHOR_HOME=str(folder),
+        OPENCLAW_STATE_DIR=str(folder),
+        OPENCLAW_CONFIG_PATH=str(folder / "openclaw.json"),
+    )
 
 
 main()

@@ -8,15 +8,16 @@ from anchor.memory import Memory
 from bench.interfaces import run_anchor
 from bench.lab import Lab
 from bench.measures import Figure, milliseconds
+from bench.scale import huge_workspace, workspaces
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
     """Through the command line, but for the rebuild."""
     export = str(lab.folder / "export.jsonl")
-    for size, workspace in lab.workspaces():
+    for size, workspace in workspaces(lab):
         copy = f"copy-{uuid.uuid4().hex}"
         steps: dict[str, tuple[str, ...]] = {"export": (workspace, "export", export)}
-        if workspace != lab.haystack_of(lab.sizes.huge):  # A copy of that would double the run.
+        if workspace != huge_workspace(lab):  # A copy of that would double the run.
             steps["import of the export"] = (copy, "import", export)
             steps["the same import again"] = (copy, "import", export)
             steps["purge of everything"] = (copy, "forget", "--everything", "--purge", "--yes")

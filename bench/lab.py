@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -123,13 +123,6 @@ class Lab:
 
         self._once(f"{workspace}.memories", store)
         return workspace
-
-    def workspaces(self) -> Iterator[tuple[str, str]]:
-        """Each size in words, with the name of a workspace that has no extraction left to do."""
-        for size in (1000, self.sizes.large, self.sizes.huge):
-            self.open(workspace := self.haystack_of(size)).close()
-            yield f"{size:,} messages", workspace
-        yield f"{self.sizes.memories:,} memories", self.with_memories("memories", self.sizes.memories)
 
     def environment(self, mode: str = "keyword") -> dict[str, str]:
         """For a process of Anchor's own, whose private database is the benchmark's."""

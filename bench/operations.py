@@ -12,6 +12,7 @@ from bench.corpus import Message
 from bench.interfaces import INTERFACES, Call
 from bench.lab import Lab
 from bench.measures import Figure
+from bench.scale import workspaces
 
 ROUNDS = 9
 CLI_ROUNDS = 1
@@ -20,7 +21,7 @@ SECONDS = 20
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
-    for size, workspace in lab.workspaces():
+    for size, workspace in workspaces(lab):
         for interface, connect in INTERFACES.items():
             with connect(lab, workspace) as call:
                 times = _time_rounds(lab, call, CLI_ROUNDS if interface == "CLI" else ROUNDS)

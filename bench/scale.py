@@ -30,9 +30,7 @@ def measure_crowd(lab: Lab) -> Iterator[Figure]:
 
 def measure_huge(lab: Lab) -> Iterator[Figure]:
     """By keyword only: embedding a million messages takes hours."""
-    size, needles = lab.sizes.huge, _needles(lab)
-    hidden = [message for kind in needles.values() for message, _ in kind]
-    lab.fill(name := f"needles-{size}", _scatter(hidden, lab.haystack.messages(size - len(hidden)), size))
+    size, name, needles = lab.sizes.huge, huge_workspace(lab), _needles(lab)
     large = time_anchor(lab, lab.haystack_of(lab.sizes.large), "keyword")
     with lab.connect(name) as memory:  # No sync: a search of sessions needs none of the background work.
         huge = time_searches(partial(search, memory), lab.haystack.questions)
@@ -45,6 +43,22 @@ def measure_huge(lab: Lab) -> Iterator[Figure]:
             questions = [question for _, question in pairs]
             share = recall(questions, [search(memory, question.text) for question in questions], first_ten)
             yield Figure(f"needles found, {size:,} messages: {kind}", share, at_least=1)
+
+
+def huge_workspace(lab: Lab) -> str:
+    size, hidden = lab.sizes.huge, [message for kind in _needles(lab).values() for message, _ in kind]
+    lab.fill(name := f"needles-{size}", _scatter(hidden, lab.haystack.messages(size - len(hidden)), size))
+    return name
+
+
+def workspaces(lab: Lab) -> Iterator[tuple[str, str]]:
+    """Each size in words, with the name of a workspace that has no background work left."""
+    named = {f"{size:,} messages": lab.haystack_of(size) for size in (1000, lab.sizes.large)}
+    named[f"{lab.sizes.huge:,} messages"] = huge_workspace(lab)
+    named[f"{lab.sizes.memories:,} memories"] = lab.with_memories("memories", lab.sizes.memories)
+    for size, workspace in named.items():
+        lab.open(workspace).close()
+        yield size, workspace
 
 
 def _needles(lab: Lab) -> dict[str, list[tuple[Message, Question]]]:
