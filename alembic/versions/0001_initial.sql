@@ -249,7 +249,7 @@ comment on table anchor.turns is 'The moments of a session at which an entry was
 comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
 comment on column anchor.turns.wrote is 'Whether the text was new then.';
 
-create index turns_by_session on anchor.turns (workspace_id, path, at);
+create index turns_by_session on anchor.turns (workspace_id, path, at) where path is not null;
 
 alter table anchor.turns enable row level security, force row level security;
 create policy scope on anchor.turns
@@ -277,8 +277,9 @@ comment on column anchor.evidence.fingerprint is 'Which of the memory''s texts i
 comment on column anchor.evidence.slot is 'A hash of the audience and key: statements with one slot revise each other.';
 comment on column anchor.evidence.terms is 'What it says of the slot, as search terms. Null for a store, and after a purge.';
 
-create index evidence_by_memory on anchor.evidence (workspace_id, memory_id);
-create index evidence_by_slot on anchor.evidence (workspace_id, slot, said_at);
+-- The predicates keep other lookups off these indexes, as with entries_by_position.
+create index evidence_by_memory on anchor.evidence (workspace_id, memory_id) where memory_id is not null;
+create index evidence_by_slot on anchor.evidence (workspace_id, slot, said_at) where slot is not null;
 
 alter table anchor.evidence enable row level security, force row level security;
 create policy scope on anchor.evidence
@@ -6485,6 +6486,7 @@ language sql stable as $$
   from (select distinct g.entry_id, g.fingerprint from gone as g) as g, anchor._chain(anchor._entry(g.entry_id), true) as e, lateral (
     select bool_or(t.wrote) as is_from_talk, bool_or((t.entry_id, t.at) not in (select g.entry_id, g.at from gone as g) and not exists (
       select from anchor.forgettings as f where f.workspace_id = t.workspace_id and f.path = t.path and f.at >= t.at
+        and f.audience in ('owner', t.audience)
     )) as stands
     from anchor.turns as t
     where t.workspace_id = e.workspace_id and t.entry_id = g.entry_id and t.fingerprint is not distinct from g.fingerprint

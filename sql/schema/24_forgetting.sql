@@ -42,7 +42,7 @@ comment on table anchor.turns is 'The moments of a session at which an entry was
 comment on column anchor.turns.fingerprint is 'The text that was stored. Null for a forgetting.';
 comment on column anchor.turns.wrote is 'Whether the text was new then.';
 
-create index turns_by_session on anchor.turns (workspace_id, path, at);
+create index turns_by_session on anchor.turns (workspace_id, path, at) where path is not null;
 
 alter table anchor.turns enable row level security, force row level security;
 create policy scope on anchor.turns

@@ -19,8 +19,9 @@ comment on column anchor.evidence.fingerprint is 'Which of the memory''s texts i
 comment on column anchor.evidence.slot is 'A hash of the audience and key: statements with one slot revise each other.';
 comment on column anchor.evidence.terms is 'What it says of the slot, as search terms. Null for a store, and after a purge.';
 
-create index evidence_by_memory on anchor.evidence (workspace_id, memory_id);
-create index evidence_by_slot on anchor.evidence (workspace_id, slot, said_at);
+-- The predicates keep other lookups off these indexes, as with entries_by_position.
+create index evidence_by_memory on anchor.evidence (workspace_id, memory_id) where memory_id is not null;
+create index evidence_by_slot on anchor.evidence (workspace_id, slot, said_at) where slot is not null;
 
 alter table anchor.evidence enable row level security, force row level security;
 create policy scope on anchor.evidence

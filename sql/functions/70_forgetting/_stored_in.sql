@@ -19,6 +19,7 @@ language sql stable as $$
   from (select distinct g.entry_id, g.fingerprint from gone as g) as g, anchor._chain(anchor._entry(g.entry_id), true) as e, lateral (
     select bool_or(t.wrote) as is_from_talk, bool_or((t.entry_id, t.at) not in (select g.entry_id, g.at from gone as g) and not exists (
       select from anchor.forgettings as f where f.workspace_id = t.workspace_id and f.path = t.path and f.at >= t.at
+        and f.audience in ('owner', t.audience)
     )) as stands
     from anchor.turns as t
     where t.workspace_id = e.workspace_id and t.entry_id = g.entry_id and t.fingerprint is not distinct from g.fingerprint
