@@ -11,7 +11,7 @@ language sql stable as $$
     group by c.n
   ),
   claims as materialized (
-    select own.*, spelled.spellings, spelled.needed, anchor._names(own.sentence) as names,
+    select own.*, spelled.spellings, spelled.needed, anchor._names(own.sentence) as names, anchor._substance(own.terms) as substance,
       '#' || split_part(own.language::text, '_', 1) as mark,
       format('( (%s)){%s} ', replace(regexp_replace(array_to_string(own.terms, ' '), '[.+]', '.', 'g'), ' ', '|'),
         least(anchor._terms_needed(own.terms), 3)) as run
@@ -26,7 +26,8 @@ language sql stable as $$
   where exists (
     select from anchor.passages as p, string_to_array(p.terms, ' ') as held
     where p.workspace_id = act.workspace_id and p.document_id = place.document_id and p.position = place.position
-      and (c.mark <> all (held) or c.terms <@ held or c.names <> '{}' and c.names <@ held or cardinality(c.terms) > 20 or p.terms ~ c.run)
+      and (c.mark <> all (held) or c.terms <@ held
+        or c.substance && held and (c.names <> '{}' and c.names <@ held or cardinality(c.terms) > 20 or p.terms ~ c.run))
     offset 0
   )
   union
