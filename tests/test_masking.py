@@ -120,3 +120,12 @@ def test_no_pattern_repeats_a_group_possessively():
     possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
     sources = Path(anchor.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if possessive.search(path.read_text())] == []
+
+
+def test_a_mask_pushes_no_text_over_its_limit(memory):
+    def text(length):
+        return "DB_PASS=x7q1 ".ljust(length, "a")
+
+    stored = memory.store(text(100_000))
+    assert stored.masked == 1 and memory.get(stored.id).text.startswith("DB_PASS=* a")
+    assert memory.retain("s1", [{"id": "1", "role": "user", "text": text(200_000)}]).stored == 1

@@ -21,7 +21,7 @@ from pydantic.alias_generators import to_camel
 from pydantic.json_schema import SkipJsonSchema
 
 from anchor.errors import AnchorError, faults
-from anchor.masking import mask
+from anchor.masking import MASK, mask
 
 MAX_CONTENT = 100_000
 MAX_MESSAGE = 200_000
@@ -79,11 +79,16 @@ class Reading:
     masked: int = 0
 
 
-def _mask(text: str, info: ValidationInfo) -> str:
-    text, count = mask(text)
-    if count and info.context:
-        info.context.masked += count
-    return text
+def masked_within(limit: int) -> AfterValidator:
+    """A mask can be longer than its secret. Where that would pass the limit, an asterisk stands in."""
+
+    def validate(text: str, info: ValidationInfo) -> str:
+        text, count = mask(text)
+        if count and info.context:
+            info.context.masked += count
+        return text.replace(MASK, "*") if len(text) > limit else text
+
+    return AfterValidator(validate)
 
 
 def _not_a_count(value: Any) -> Any:
@@ -99,7 +104,7 @@ def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
     return moment if moment.tzinfo or not info.context else moment.replace(tzinfo=info.context.zone)
 
 
-Masked = AfterValidator(_mask)
+Masked = masked_within(MAX_CONTENT)
 Moment = Annotated[datetime, BeforeValidator(_not_a_count), AfterValidator(_in_zone)]
 Name = Annotated[str, Field(min_length=1, max_length=256)]
 Lookup = Annotated[str, Field(min_length=1, max_length=1024)]

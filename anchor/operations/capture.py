@@ -13,12 +13,12 @@ from anchor.operations.base import (
     Caller,
     Content,
     Input,
-    Masked,
     Moment,
     Name,
     Operation,
     Output,
     Stored,
+    masked_within,
 )
 
 
@@ -39,7 +39,7 @@ class Message(Input):
 
     id: Name = Field(description="Unique in the session.")
     role: Name
-    text: Annotated[str, Field(max_length=MAX_MESSAGE), Masked]
+    text: Annotated[str, Field(max_length=MAX_MESSAGE), masked_within(MAX_MESSAGE)]
     speaker: str | None = Field(None, max_length=256)
     at: Moment | None = None
     origin: Name | None = Field(
@@ -89,7 +89,7 @@ class Logged(Stored):
 
 
 class Block(Input):
-    title: Annotated[str, Field(max_length=1000), Masked] | None = None
+    title: Annotated[str, Field(max_length=1000), masked_within(1000)] | None = None
     content: Content
 
 

@@ -57,9 +57,10 @@ class Copies:
     def clear(self) -> None:
         with self._lock:
             self._recalls.clear()
-        with suppress(OSError):  # A home that cannot be written holds no copies.
-            with (private_folder(self._folder) / "era").open("ab") as eras:
-                eras.write(b".")
+            self._snapshots.clear()
+        with suppress(OSError), (private_folder(self._folder) / "era").open("ab") as eras:
+            eras.write(b".")
+        with suppress(OSError):  # A full disk refuses the new era, but not this.
             for file in self._folder.glob("*snapshot-*"):  # drafts too
                 file.unlink(missing_ok=True)
 

@@ -12,45 +12,49 @@ _ERASED = "(purged)"
 class Erasing:
     def __init__(self, purge: Call, texts: Iterable[str]) -> None:
         """`texts` are what the purge's lookup is known to stand for."""
-        self.purge, self._texts = purge, {_words(text) for text in texts} - {_words("")}
+        self.purge, self._texts = purge, {_clauses(text) for text in texts} - {_clauses("")}
 
-    def left_of(self, write: Call, is_ahead: bool) -> Json | None:
+    def left_of(self, write: Call, is_ahead: bool, is_refused: bool) -> Json | None:
         """A named write ahead of a queued purge still goes, without its text, and gets its tombstone."""
-        arguments = write.arguments
-        if write.name == "memory_forget" or not (
-            self.purge.is_owner or self.purge.audience == write.audience
-        ):
+        arguments, is_own = write.arguments, self.purge.audience == write.audience
+        if write.name == "memory_forget" or not (self.purge.is_owner or is_own):
             return arguments
         if write.name != "retain":
-            if self._names(arguments, write.caller.sender):
+            if self._names(arguments, write.caller.sender, is_own):
                 kept = {name: arguments[name] for name in ("canonical_key", "date") if name in arguments}
                 return kept | {"content": _ERASED} if is_ahead else None
-            is_memory, text = write.name == "memory_store", arguments["content"]
-            return None if (_words(text) in self._texts if is_memory else self._is_in(text)) else arguments
+            text = arguments["content"]
+            says_more = write.name == "memory_store" and _clauses(text) not in self._texts
+            return None if self._is_in(text, is_own and not says_more, is_refused) else arguments
         messages = []
         for message in arguments["messages"]:
             sender = message["caller"].get("sender") if "caller" in message else write.caller.sender
-            if self._names(arguments, sender):
+            if self._names(arguments, sender, is_own):
                 messages += [message | {"text": _ERASED, "speaker": None}] if is_ahead else []
-            elif not self._is_in(message["text"]):
+            elif not self._is_in(message["text"], is_own and "caller" not in message, is_refused):
                 messages.append(message)
         return arguments | {"messages": messages} if messages or not arguments["messages"] else None
 
-    def _names(self, arguments: Json, sender: str | None) -> bool:
+    def _names(self, arguments: Json, sender: str | None, is_own: bool) -> bool:
         purge, session = self.purge.arguments, arguments.get("session")
         lookup = purge.get("lookup", "")
         return bool(
             purge.get("everything")
             or purge.get("sender", "") == sender
             or purge.get("session", "") in (session, arguments.get("session_key"))
-            or lookup
-            in (arguments.get("canonical_key"), f"sessions/{arguments.get('agent', 'main')}/{session}.jsonl")
+            or lookup == f"sessions/{arguments.get('agent', 'main')}/{session}.jsonl"
+            or (is_own and lookup == arguments.get("canonical_key"))  # Each audience has its own keys.
         )
 
-    def _is_in(self, text: str) -> bool:
-        words = _words(text)
-        return any(purged in words for purged in self._texts)
+    def _is_in(self, text: str, is_own: bool, is_refused: bool) -> bool:
+        """Another's words, or a longer clause, may be another fact. A refused write has no later judge."""
+        clauses = _clauses(text)
+        if is_refused:
+            words = clauses.replace("|", " ")
+            return any(purged.replace("|", " ") in words for purged in self._texts)
+        return is_own and any(purged in clauses for purged in self._texts)
 
 
-def _words(text: str) -> str:
-    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
+def _clauses(text: str) -> str:
+    parts = (" ".join(re.findall(r"\w+", part)) for part in re.split(r"[.,;:!?\n。、]", text.casefold()))
+    return "|".join(["", *filter(None, parts), ""])

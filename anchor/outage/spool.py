@@ -113,9 +113,10 @@ class Spool:
         with self._opened() as connection, connection:
             connection.execute("begin immediate")
             waiting = {row[0] for row in self._rows(f"select id from writes where {_WAITING}", *queue)}
+            refused = {row[0] for row in self._rows("select id from writes where refusal is not null")}
             reached = "scope = ? and (destination = ? or not ?) and id < coalesce(?, id + 1)"
             for number, call in self._calls(reached, *queue, has_key, place):
-                left = erasing.left_of(call, is_ahead=bool(place) and number in waiting)
+                left = erasing.left_of(call, bool(place) and number in waiting, number in refused)
                 if left is None:
                     self.remove([number])
                 elif left != call.arguments:

@@ -1,5 +1,6 @@
 """Reads during an outage."""
 
+import resource
 import time
 
 import pytest
@@ -117,3 +118,14 @@ def test_the_answer_that_tells_of_a_forgetting_is_kept(linked, link, sql):
     assert bob.recall() == []
     link.state = "down"
     assert refusal(bob.search, "Ghent").code == "unavailable" and bob.call("memory_recall")["cached"]
+
+
+def test_a_forget_on_a_full_disk_still_deletes_the_snapshot(link, away, on_disk):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        away.forget("home")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    link.state = "down"
+    assert has_no_copy(away) and not on_disk("Ghent")

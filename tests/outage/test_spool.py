@@ -172,6 +172,28 @@ def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, l
     assert found(away, "heron") and not found(away, "Zottegem") and not found(away, "purged")
 
 
+def test_a_purged_key_is_not_another_audiences(link, linked, memory):
+    memory.store("I drive a Kia", canonical_key="car")
+    link.state = "down"
+    away = linked()
+    away.as_caller(BOB).store("I drive a Volvo", canonical_key="car")
+    away.forget("car", purge=True)
+    link.state = "up"
+    assert found(away, "Volvo") and not found(away, "Kia") and not found(away, "purged")
+
+
+def test_a_purge_spares_queued_facts_that_only_share_its_words(link, linked, memory):
+    tea = memory.store("I like tea")
+    link.state = "down"
+    away = linked()
+    away.as_caller(BOB).store("I like tea")
+    say(away.as_caller(BOB), "I like tea. My biopsy is on the 9th", session="bob")
+    say(away, "I like tea parties in Bruges")
+    memory.forget(tea.id, purge=True)
+    link.state = "up"
+    assert found(away, "biopsy") and found(away, "Bruges") and found(away.as_caller(BOB), "tea", "memory")
+
+
 def test_a_purged_message_takes_no_queued_one_along(link, linked, memory, on_disk):
     say(memory, "Heron")
     link.state = "down"

@@ -11,6 +11,7 @@ begin
         or f.path = anchor._session_path(anchor._caller() ->> 'agent', anchor._caller() ->> 'session') or exists (
         select from anchor.entries as e
         where e.workspace_id = f.workspace_id and e.fingerprint = anchor._fingerprint(_check_late.content) and e.forgetting = f.id
+          and e.audience = anchor._audience()
       ))
   ) then
     raise exception 'this was forgotten after it was said' using errcode = 'AN011', hint = 'Say it again to store it anew.';
