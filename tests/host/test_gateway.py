@@ -255,8 +255,12 @@ def test_store_crash_catch_up_find_read_forget(host):
     assert found(host, "Ghent") == []
 
 
-def test_without_a_gateway(host):
+def test_without_a_gateway_and_with_a_secret_reference(host):
     host.stop()
+    host.env["MEMORY_URL"] = host.database_url
+    reference = {"source": "env", "provider": "default", "id": "MEMORY_URL"}
+    host.config["plugins"]["entries"]["anchor"]["config"]["databaseUrl"] = reference
+    host.save()
     host.run("agent", "--local", "--session-id", fresh(), "--message", "The tortoise is called Boris.")
     assert "heron" in host.request_with("tortoise").system
     assert "Boris" in host.run("memory", "search", "tortoise", "--corpus", "sessions")

@@ -6,10 +6,9 @@ and must get the same audience.
 
 import json
 
+from anchor.importing import batches
 from anchor.json_data import Json
 from anchor.memory import Memory
-
-_BATCH = 75  # messages; within retain's limits even if each is of the greatest length
 
 
 class Capture:
@@ -24,9 +23,7 @@ class Capture:
 
     def store(self, session: str, bookmark: Json, messages: list[Json], key: str | None = None) -> int:
         where = {"session": session, "agent": self._agent, "sessionKey": key}
-        calls: list[Json] = [
-            {"messages": messages[i : i + _BATCH]} for i in range(0, len(messages) or 1, _BATCH)
-        ]
+        calls: list[Json] = [{"messages": batch} for batch in list(batches(messages, "text")) or [[]]]
         # Only the last batch moves the bookmark, so a failure before it leaves the page to be read again.
         calls[-1]["cursor"] = saved = json.dumps(bookmark)
         stored = sum(int(self._memory.call("retain", where | call)["stored"]) for call in calls)

@@ -2,29 +2,18 @@
 
 /**
  * The gateway resolves secret references itself, but one-shot commands hand them over as they are written.
- * @param {import("./index.js").Options} options
+ * @param {any} value the options, or the part of them at `path`
  * @param {object} config
- * @returns {Promise<import("./index.js").Options>}
+ * @returns {Promise<any>}
  */
-export async function withSecrets(options, config) {
-  /** @type {(value: unknown, name: string) => Promise<unknown>} */
-  const resolve = async (value, name) => {
-    if (typeof value !== "object" || value === null) return value;
-    const { resolveConfiguredSecretInputString } = await import("openclaw/plugin-sdk/secret-input-runtime");
-    const path = `plugins.entries.anchor.config.${name}`;
-    const found = await resolveConfiguredSecretInputString({ config, env: process.env, value, path });
-    if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
-    return found.value;
-  };
-  const { apiKey, apiKeys = {}, databaseUrl, embeddingsKey, llmKey, postgres } = options;
-  const keys = Object.entries(apiKeys).map(async ([id, key]) => [id, await resolve(key, `apiKeys.${id}`)]);
-  return {
-    ...options,
-    apiKeys: Object.fromEntries(await Promise.all(keys)),
-    apiKey: await resolve(apiKey, "apiKey"),
-    databaseUrl: await resolve(databaseUrl, "databaseUrl"),
-    embeddingsKey: await resolve(embeddingsKey, "embeddingsKey"),
-    llmKey: await resolve(llmKey, "llmKey"),
-    postgres: postgres && { ...postgres, password: await resolve(postgres.password, "postgres.password") },
-  };
+export async function withSecrets(value, config, path = "plugins.entries.anchor.config") {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  if (!(value.source && value.id)) {
+    const resolve = async ([name, part]) => [name, await withSecrets(part, config, `${path}.${name}`)];
+    return Object.fromEntries(await Promise.all(Object.entries(value).map(resolve)));
+  }
+  const { resolveConfiguredSecretInputString } = await import("openclaw/plugin-sdk/secret-input-runtime");
+  const found = await resolveConfiguredSecretInputString({ config, env: process.env, value, path });
+  if (found.value === undefined) throw new Error(`The secret at ${path} could not be read.`);
+  return found.value;
 }
