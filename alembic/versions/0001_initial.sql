@@ -6422,6 +6422,25 @@ language sql stable as $$
   end
 $$;
 
+-- Frozen from sql/functions/70_forgetting/_spare_versions.sql
+-- Earlier versions go with their memory. When a session goes, those that came from elsewhere live on as expired memories.
+create or replace function anchor._spare_versions(gone uuid[]) returns void
+language plpgsql volatile set plan_cache_mode = force_custom_plan as $$
+declare
+  v_version anchor.entries;
+begin
+  for v_version in
+    select e.* from anchor.entries as e
+    where e.workspace_id = anchor._workspace() and e.head_id = any (gone) and e.forgotten_at is null
+      and anchor._audience() in ('owner', e.audience) and e.id <> all (gone) and (e.derived_from = any (gone)) is not true
+  loop
+    select anchor._digest('spared/' || v_version.id), 'memory', null, null, nextval('anchor.document_ids')
+    into v_version.id, v_version.corpus, v_version.head_id, v_version.derived_from, v_version.document_id;
+    insert into anchor.entries select (v_version).* on conflict do nothing;
+  end loop;
+end
+$$;
+
 -- Frozen from sql/functions/70_forgetting/_statements.sql
 -- The sentences of an entry and its earlier versions that are worth looking for elsewhere, up to 200 characters of each.
 -- A memory's only sentence always is. Other text has small talk and code in it, which unrelated messages share. There a
@@ -6791,6 +6810,8 @@ begin
     v_gone := v_gone || array(select anchor._copies(v_act));
     v_gone := v_gone || array(select anchor._traces(v_act, v_gone));
     perform anchor._derive_others(array(select unnest(v_gone) except select v_act.memory_id), anchor._forgotten_terms(v_act));
+  elsif v_sessions <> '{}' then
+    perform anchor._spare_versions(v_gone);
   end if;
   -- A purge takes along what was withdrawn together with its target.
   v_gone := anchor._withdraw(v_act, v_gone || array(

@@ -208,6 +208,18 @@ def test_a_session_takes_what_was_stored_in_it_alone(memory, how):
 
 
 @pytest.mark.parametrize("purge", [False, True])
+def test_a_session_leaves_the_version_that_it_replaced(memory, purge):
+    memory.store("Parked on level two", canonical_key="parking")
+    for start, level in (-90, "three"), (-60, "four"):
+        stored = {"content": f"Parked on level {level}", "canonicalKey": "parking"}
+        turn(memory, "Keep that", "memory_store", stored, "Done", start)
+    memory.forget(session="s1", purge=purge)
+    assert found(memory, "parked") == []
+    (hit,) = memory.call("memory_search", {"query": "parked", "includeHistory": True})["results"]
+    assert hit["snippet"].startswith("Parked on level two [outdated")
+
+
+@pytest.mark.parametrize("purge", [False, True])
 def test_a_message_takes_its_repeats_and_what_its_turn_stored(memory, purge):
     asked = "Hi! My biopsy is on the 9th. Thanks so much for the help."
     turn(memory, asked, "memory_store", {"content": "Biopsie: 9 May"}, "Good luck", -60)

@@ -41,6 +41,8 @@ begin
     v_gone := v_gone || array(select anchor._copies(v_act));
     v_gone := v_gone || array(select anchor._traces(v_act, v_gone));
     perform anchor._derive_others(array(select unnest(v_gone) except select v_act.memory_id), anchor._forgotten_terms(v_act));
+  elsif v_sessions <> '{}' then
+    perform anchor._spare_versions(v_gone);
   end if;
   -- A purge takes along what was withdrawn together with its target.
   v_gone := anchor._withdraw(v_act, v_gone || array(
