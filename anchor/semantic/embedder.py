@@ -12,6 +12,9 @@ class Embedder(ABC):
     name: str
     """Vectors are compared only with those made under the same name."""
 
+    may_hang = True
+    """Whether a query needs a deadline, and so a thread of its own."""
+
     @abstractmethod
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         """A vector for each text. It may block or raise, and is called from several threads."""

@@ -32,6 +32,8 @@ def _let_native_calls_end() -> None:
 
 
 class LocalEmbedder(Embedder):
+    may_hang = False
+
     def __init__(self, source: str) -> None:
         path = Path(source).expanduser()
         self._downloads = not (source.startswith((".", "~")) or path.is_absolute() or path.is_dir())

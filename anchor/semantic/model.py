@@ -92,7 +92,8 @@ class Model:
             return self._embed([query])[0] if self.embedder.understands(query) else None
 
         try:
-            return self._wait(self._spawn(embed), QUERY_SECONDS)
+            here = starting.done() and not self.embedder.may_hang
+            return self._wait(self._spawn(embed, here), QUERY_SECONDS)
         except AnchorError:
             return None
 
@@ -141,7 +142,7 @@ class Model:
             raise ValueError("it did not give a usable vector for each text")
         return [[x / length for x in vector] for vector, length in zip(vectors, lengths, strict=True)]
 
-    def _spawn(self, work: Callable[[], Result]) -> "Future[Result]":
+    def _spawn(self, work: Callable[[], Result], here: bool = False) -> "Future[Result]":
         """Not an executor, whose threads would hold up the exit for as long as an endpoint hangs."""
         future: Future[Result] = Future()
 
@@ -153,7 +154,10 @@ class Model:
             except Exception as error:  # An embedder may be anyone's code.
                 future.set_exception(self._fail(f"{self.embedder.name} failed: {error}. Check the model."))
 
-        threading.Thread(target=run, name="anchor-embedding", daemon=True).start()
+        if here:
+            run()
+        else:
+            threading.Thread(target=run, name="anchor-embedding", daemon=True).start()
         return future
 
     def _wait(self, future: "Future[Result]", seconds: float | None) -> Result:
