@@ -4,16 +4,9 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from tzlocal import get_localzone_name
-
-from anchor.background import Background
-from anchor.config import PostgresConfig, default_user, default_workspace, home
-from anchor.database import Database, open_database
+from anchor.database import Database
 from anchor.errors import AnchorError
-from anchor.extraction.model import ChatModel, configured_model
-from anchor.extraction.worker import Extraction
 from anchor.operations import (
     capture,
     find_operation,
@@ -29,75 +22,9 @@ from anchor.operations import (
 from anchor.operations.base import MemoryType, Operation, Out
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
-from anchor.outage import settings
-from anchor.outage.guard import Guard
-from anchor.outage.replicas import Replicas
-from anchor.semantic.config import Embeddings, choose_embedder
-from anchor.semantic.layer import Semantic
-from anchor.workspace import RemoteWorkspace, Scope, Workspace
+from anchor.workspace import RemoteWorkspace, Scope, Workspace, scope_headers
 
 CallerLike = Mapping[str, Any] | None
-
-
-def connect(
-    url: settings.Urls = None,
-    *,
-    user: str | None = None,
-    workspace: str | None = None,
-    postgres: PostgresConfig | Mapping[str, Any] | None = None,
-    time_zone: str | None = None,
-    embeddings: Embeddings = None,
-    llm: ChatModel | None = None,
-    api_key: str | None = None,
-    replicas: settings.Urls = None,
-    timeout_ms: int = 5000,
-    recall_cache_ttl_ms: int = 1_800_000,
-    health_check_interval_ms: int = 30_000,
-    guard: bool = True,
-) -> "Memory":
-    """Open a workspace's memory. Nothing connects until the first call.
-
-    By default it is the memory of this OS user's OpenClaw agent, and dates are in this machine's time zone.
-    `url` names a database, or one or more Anchor servers, which take an `api_key`.
-    `embeddings` takes the place of ANCHOR_EMBEDDINGS: off, a model's name, a folder, a URL or an `Embedder`.
-    `llm` takes the place of ANCHOR_LLM_URL and its kin: a model that derives memories beside the rules.
-    `guard=False` is for a server: always the primary database, with no spool, cache or circuit breaker.
-    """
-    try:
-        zone = ZoneInfo(time_zone or get_localzone_name() or "UTC")
-    except (ZoneInfoNotFoundError, ValueError) as error:
-        raise AnchorError("configuration", f"{error.args[0]}. Use a zone such as Europe/Oslo.") from None
-    outages = Guard(home() / "outage", timeout_ms, recall_cache_ttl_ms, health_check_interval_ms)
-    common: dict[str, Any] = {
-        "guard": outages,
-        "user": default_user() if user is None else user,
-        "name": default_workspace() if workspace is None else workspace,
-        "zone": zone,
-    }
-    has_fields = PostgresConfig.parse(postgres or {}).names_server()
-    if guard and (urls := settings.server_urls(url, has_fields)):
-        from anchor.outage.servers import Servers
-
-        key = settings.default_key() if api_key is None else api_key
-        named = _headers(user, workspace if url else workspace or settings.bank())
-        return Memory(RemoteWorkspace(servers=Servers(urls, outages), key=key, headers=named, **common))
-    standbys = [open_database(each) for each in settings.replica_urls(replicas, bool(url) or has_fields)]
-    scope = Workspace(
-        database=open_database(str(url) if url else None, postgres),
-        background=Background(),
-        breaker=outages.breaker() if guard else None,
-        replicas=Replicas(standbys, outages) if standbys and guard else None,
-        semantic=Semantic(embedder) if (embedder := choose_embedder(embeddings)) else None,
-        extraction=Extraction(llm or configured_model()),
-        live=not guard,
-        **common,
-    )
-    return Memory(scope)
-
-
-def _headers(user: str | None, workspace: str | None) -> dict[str, str]:
-    named = {"Anchor-User": user, "Anchor-Workspace": workspace}
-    return {header: name for header, name in named.items() if name is not None}
 
 
 class Memory:
@@ -147,7 +74,7 @@ class Memory:
         """Another scope on the same connections. Closing either closes both."""
         here = self._scope
         if isinstance(here, RemoteWorkspace):
-            here = replace(here, headers={**here.headers, **_headers(user, workspace)})
+            here = replace(here, headers={**here.headers, **scope_headers(user, workspace)})
         user, name = here.user if user is None else user, here.name if workspace is None else workspace
         return Memory(replace(here, user=user, name=name), self._caller)
 
@@ -155,7 +82,7 @@ class Memory:
         """The same servers with another key, in that key's first workspace unless one is named."""
         if not isinstance(self._scope, RemoteWorkspace):
             raise AnchorError("configuration", "A key is for a server. Connect to one's URL.")
-        return Memory(replace(self._scope, key=key, headers=_headers(None, workspace)), self._caller)
+        return Memory(replace(self._scope, key=key, headers=scope_headers(None, workspace)), self._caller)
 
     def by_words(self) -> "Memory":
         """The same memory without the embedding model, which takes a moment to load."""

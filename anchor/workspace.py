@@ -232,3 +232,8 @@ class RemoteWorkspace(Scope):
 
     def close(self) -> None:
         self.servers.close()
+
+
+def scope_headers(user: str | None, workspace: str | None) -> dict[str, str]:
+    named = {"Anchor-User": user, "Anchor-Workspace": workspace}
+    return {header: name for header, name in named.items() if name is not None}

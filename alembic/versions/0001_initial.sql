@@ -1000,9 +1000,7 @@ declare
   v_batch jsonb;
   v_state jsonb;
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
-  end if;
+  perform anchor._require_owner('relink a workspace');
   select w.workspace_id into v_previous from anchor.workspaces as w
   where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(previous) and w.workspace_id <> v_interim;
   if v_previous is null then
@@ -4006,9 +4004,7 @@ declare
   v_space integer;
   v_free_at timestamptz := case when take_over then 'infinity' else now() end;
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner may read the embedding queue', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('read the embedding queue');
   v_space := anchor._open_vector_space(model, dimensions);
   return query
   with batch as materialized (
@@ -4047,9 +4043,7 @@ language plpgsql volatile set search_path = '' set enable_seqscan = off set jit 
 declare
   v_workspace uuid := anchor._scope();
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner may store vectors', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('store vectors');
   perform anchor._use_pgvector();
   with given as materialized (
     select g.* from jsonb_to_recordset(store_vectors.vectors)
@@ -5039,9 +5033,7 @@ language plpgsql volatile set search_path = '' as $$
 declare
   v_workspace uuid := anchor._scope();
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner imports files', 'Ask as the owner, in private.');
-  end if;
+  perform anchor._require_owner('import files');
   if imported is not null then
     perform anchor._begin_write();
     insert into anchor.imported_files (file, stamp)
@@ -5131,9 +5123,7 @@ create or replace function anchor.mark_restored(contents jsonb, daily text defau
 language plpgsql volatile set search_path = '' as $$
 begin
   perform anchor._within('the number of blocks', jsonb_array_length(contents), 5000), anchor._begin_write();
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner restores file memory', 'Ask as the owner, in private.');
-  end if;
+  perform anchor._require_owner('restore file memory');
   insert into anchor.restored_blocks (digest)
   select anchor._restored_digest(daily, anchor._fingerprint(c.content))
   from jsonb_array_elements_text(contents) as c (content)
@@ -5415,9 +5405,7 @@ $$;
 create or replace function anchor._begin_extraction() returns void
 language plpgsql volatile as $$
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner can derive memories', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('derive memories');
   perform pg_advisory_xact_lock(uuid_hash_extended(anchor._scope(), 5));
 end
 $$;

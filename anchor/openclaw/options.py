@@ -155,8 +155,8 @@ class Options(_Section):
         return {"user": user, "workspace": workspace}
 
     def connect(self, workspace_dir: Path, llm: "ChatModel | None" = None) -> "Memory":
+        from anchor.connecting import connect
         from anchor.extraction.model import configured_model
-        from anchor.memory import connect
         from anchor.semantic.config import named_embedder
 
         embeddings = self.embeddings and (

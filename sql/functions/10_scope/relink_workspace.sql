@@ -8,9 +8,7 @@ declare
   v_batch jsonb;
   v_state jsonb;
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner can relink a workspace', 'Run anchor relink.');
-  end if;
+  perform anchor._require_owner('relink a workspace');
   select w.workspace_id into v_previous from anchor.workspaces as w
   where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(previous) and w.workspace_id <> v_interim;
   if v_previous is null then

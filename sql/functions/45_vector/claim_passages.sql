@@ -8,9 +8,7 @@ declare
   v_space integer;
   v_free_at timestamptz := case when take_over then 'infinity' else now() end;
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner may read the embedding queue', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('read the embedding queue');
   v_space := anchor._open_vector_space(model, dimensions);
   return query
   with batch as materialized (

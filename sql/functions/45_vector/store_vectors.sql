@@ -3,9 +3,7 @@ language plpgsql volatile set search_path = '' set enable_seqscan = off set jit 
 declare
   v_workspace uuid := anchor._scope();
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner may store vectors', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('store vectors');
   perform anchor._use_pgvector();
   with given as materialized (
     select g.* from jsonb_to_recordset(store_vectors.vectors)

@@ -3,9 +3,7 @@ language plpgsql volatile set search_path = '' as $$
 declare
   v_workspace uuid := anchor._scope();
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner imports files', 'Ask as the owner, in private.');
-  end if;
+  perform anchor._require_owner('import files');
   if imported is not null then
     perform anchor._begin_write();
     insert into anchor.imported_files (file, stamp)

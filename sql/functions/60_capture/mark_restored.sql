@@ -2,9 +2,7 @@ create or replace function anchor.mark_restored(contents jsonb, daily text defau
 language plpgsql volatile set search_path = '' as $$
 begin
   perform anchor._within('the number of blocks', jsonb_array_length(contents), 5000), anchor._begin_write();
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner restores file memory', 'Ask as the owner, in private.');
-  end if;
+  perform anchor._require_owner('restore file memory');
   insert into anchor.restored_blocks (digest)
   select anchor._restored_digest(daily, anchor._fingerprint(c.content))
   from jsonb_array_elements_text(contents) as c (content)

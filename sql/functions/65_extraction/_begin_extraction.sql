@@ -2,9 +2,7 @@
 create or replace function anchor._begin_extraction() returns void
 language plpgsql volatile as $$
 begin
-  if not anchor._reads_all() then
-    perform anchor._refuse('forbidden', 'only the owner can derive memories', 'Call it with no caller.');
-  end if;
+  perform anchor._require_owner('derive memories');
   perform pg_advisory_xact_lock(uuid_hash_extended(anchor._scope(), 5));
 end
 $$;
