@@ -126,6 +126,6 @@ def test_a_mask_pushes_no_text_over_its_limit(memory):
     def text(length):
         return "DB_PASS=x7q1 ".ljust(length, "a")
 
-    stored = memory.store(text(100_000))
-    assert stored.masked == 1 and memory.get(stored.id).text.startswith("DB_PASS=* a")
+    stored = memory.store(text(100_000), canonical_key=text(256))
+    assert stored.masked == 2 and memory.get(stored.id).text.startswith("DB_PASS=* a")
     assert memory.retain("s1", [{"id": "1", "role": "user", "text": text(200_000)}]).stored == 1

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 from pydantic_core import from_json, to_json
 
-from anchor.operations.base import Contract, Masked
+from anchor.operations.base import Contract, masked_within
 
 _MOST_PROPOSALS = 100
 
@@ -27,7 +27,7 @@ someone lives, but hobby:chess where several can hold
 - dates: the days that it names, as YYYY-MM-DD
 - ends: true if it only says that the memory with this key is finished or no longer true"""
 
-Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000), Masked]
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000), masked_within(1000)]
 
 
 class _Proposal(Contract):

@@ -104,12 +104,11 @@ def _in_zone(moment: datetime, info: ValidationInfo) -> datetime:
     return moment if moment.tzinfo or not info.context else moment.replace(tzinfo=info.context.zone)
 
 
-Masked = masked_within(MAX_CONTENT)
 Moment = Annotated[datetime, BeforeValidator(_not_a_count), AfterValidator(_in_zone)]
 Name = Annotated[str, Field(min_length=1, max_length=256)]
 Lookup = Annotated[str, Field(min_length=1, max_length=1024)]
 Query = Annotated[str, Field(max_length=MAX_QUERY)]
-Content = Annotated[str, Field(min_length=1, max_length=MAX_CONTENT), Masked]
+Content = Annotated[str, Field(min_length=1, max_length=MAX_CONTENT), masked_within(MAX_CONTENT)]
 Corpus = Literal["memory", "sessions", "daily", "wiki"]
 MemoryType = Literal["fact", "note", "preference", "identity", "goal", "task", "decision", "episode"]
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from anchor.operations.base import Input, Masked, Name, Operation, Output, Stored
+from anchor.operations.base import Input, Name, Operation, Output, Stored, masked_within
 
-Words = Annotated[str, Field(min_length=1, max_length=100), Masked]
+Words = Annotated[str, Field(min_length=1, max_length=100), masked_within(100)]
 
 
 class GraphInput(Input):

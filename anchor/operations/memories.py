@@ -10,13 +10,13 @@ from anchor.operations.base import (
     Content,
     Input,
     Lookup,
-    Masked,
     MemoryType,
     Moment,
     Name,
     Operation,
     Output,
     Stored,
+    masked_within,
 )
 
 
@@ -25,13 +25,15 @@ def _percent(value: Any) -> Any:
     return round(value * 100) if isinstance(value, float) and 0 <= value <= 1 else value
 
 
-Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=64), Masked]], Field(max_length=32)]
+Tags = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=64), masked_within(64)]], Field(max_length=32)
+]
 Importance = Annotated[int, Field(ge=0, le=100), BeforeValidator(_percent)]
 
 
 class StoreInput(Input):
     content: Content = Field(description="One self-contained fact.")
-    canonical_key: Annotated[Name, Masked] | None = Field(
+    canonical_key: Annotated[Name, masked_within(256)] | None = Field(
         None, description="A stable name, such as home_city. Storing under it again replaces the fact."
     )
     type: MemoryType | None = None

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from anchor.operations.base import Content, Input, Lookup, Masked, Name, Operation, Output, Stored
+from anchor.operations.base import Content, Input, Lookup, Name, Operation, Output, Stored, masked_within
 from anchor.operations.memories import LookupInput, Tags
 from anchor.operations.workspace import Nothing
 
-Label = Annotated[Name, Masked]
+Label = Annotated[Name, masked_within(256)]
 Status = Literal["published", "draft"]
 
 
@@ -22,7 +22,8 @@ class WriteInput(Input):
     tags: Tags | None = None
     draft: bool | None = Field(None, description="Keep it out of recall until the owner publishes it.")
     shared: bool | None = Field(None, description="Let other senders and groups read it. Owner only.")
-    source: SkipJsonSchema[Annotated[Lookup, Masked] | None] = None  # the file that it is imported from
+    # The file that it is imported from.
+    source: SkipJsonSchema[Annotated[Lookup, masked_within(1024)] | None] = None
 
 
 class Written(Stored):
