@@ -219,6 +219,20 @@ def test_a_session_leaves_the_version_that_it_replaced(memory, purge):
     assert hit["snippet"].startswith("Parked on level two [outdated")
 
 
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_spared_version_still_goes_with_its_own_session(memory, superuser_url, is_stored):
+    if is_stored:
+        memory.as_caller({"owner": True, "session": "a"}).store("I drive a Lancia", canonical_key="car")
+    else:
+        say(memory, "I drive a Lancia", session="a")
+        memory.sync()
+    memory.as_caller({"owner": True, "session": "b"}).store("I drive a Kia", canonical_key="car")
+    memory.forget(session="b", purge=True)
+    assert memory.search("Lancia", corpus="all", include_history=True)
+    memory.forget(session="a", purge=True)
+    assert tables_holding(superuser_url, "Lancia") == []
+
+
 @pytest.mark.parametrize("purge", [False, True])
 def test_a_message_takes_its_repeats_and_what_its_turn_stored(memory, purge):
     asked = "Hi! My biopsy is on the 9th. Thanks so much for the help."
