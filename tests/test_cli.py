@@ -51,7 +51,7 @@ def test_json_is_the_wire_form_before_or_after_the_subcommand(run, memory):
         """call memory_get '{"lookup": "MEMORY.md"}'""",
     ):
         assert json.loads(run(line).stdout) == expected
-    assert json.loads(run("get nothing --json", 1).stdout)["error"]["code"] == "not_found"
+    assert json.loads(run("restore nothing --json", 1).stdout)["error"]["code"] == "not_found"
 
 
 def test_standard_input_and_masking(run):
@@ -157,6 +157,11 @@ def test_call_as_someone_else(run):
 )
 def test_a_mistake_gets_a_message(run, line, code, words):
     assert words in run(line, code).stderr
+
+
+def test_json_is_the_wire_form_when_nothing_is_found(run):
+    assert json.loads(run("get nothing --json", 1).stdout)["status"] == "not_found"
+    assert json.loads(run("forget nothing --json", 1).stdout)["deleted"] == 0
 
 
 def test_a_compressed_export_reads_back(run, scope, tmp_path):

@@ -39,7 +39,7 @@ def forget(context: Context, lookup: str | None, yes: bool, **fields: Any) -> No
     elif result.get("queued") or result["deleted"] or fields["everything"]:
         context.show(result, lambda result: _forgotten(result, fields["purge"]))
     else:
-        raise not_found(lookup or fields["session"] or fields["sender"])
+        not_found(context, result, lookup or fields["session"] or fields["sender"])
 
 
 @command()

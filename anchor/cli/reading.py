@@ -1,7 +1,8 @@
 """`anchor search`, `recall`, `get` and `history`."""
 
+import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -64,7 +65,7 @@ def get(context: Context, lookup: str, **fields: Any) -> None:
     """
     result = context.call("memory_get", lookup=lookup, **fields)
     if result["status"] != "ok":
-        raise not_found(lookup)
+        not_found(context, result, lookup)
     context.show(result, lambda result: [printable(result["text"])])
     if result.get("truncated") and not context.json:
         remark(f"There is more: add --from-line {result['nextFrom']}.")
@@ -76,7 +77,7 @@ def history(context: Context, lookup: str) -> None:
     """Show every version of a memory, newest first."""
     result = context.call("memory_history", lookup=lookup)
     if not result["versions"]:
-        raise not_found(lookup)
+        not_found(context, result, lookup)
     context.show(result, _versions)
 
 
@@ -89,8 +90,11 @@ def hits(results: Iterable[Json]) -> Iterator[str]:
             yield "  " + faint(in_words(hit["signals"]))
 
 
-def not_found(lookup: str) -> AnchorError:
-    return AnchorError("not_found", f"Nothing is stored under {lookup!r}. Look for it with `anchor search`.")
+def not_found(context: Context, result: Json, lookup: str) -> NoReturn:
+    if context.json:
+        context.show(result, list)
+        sys.exit(1)
+    raise AnchorError("not_found", f"Nothing is stored under {lookup!r}. Look for it with `anchor search`.")
 
 
 def _versions(result: Json) -> Iterator[str]:
