@@ -1,20 +1,22 @@
 """Made-up conversations for a run without a data folder. They exercise speed; their recall means little."""
 
 import random
+import re
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
+from pydoc_data.topics import topics
 
 from bench.corpus import Conversation, DataSets, Message, Question
 
-SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
 FUNCTION_WORDS = ["the", "a", "to", "and", "I", "you", "it", "of", "was", "with", "my", "that"]
-VOCABULARY_SIZE = 8000
-ZIPF = list(accumulate(1 / (rank + 10) for rank in range(VOCABULARY_SIZE)))
+# Real words, since the embedding model is not asked about text that it would not understand.
+VOCABULARY = sorted(set(re.findall(r"\b[a-z]{5,12}\b", " ".join(topics.values()))))
+ZIPF = list(accumulate(1 / (rank + 10) for rank in range(len(VOCABULARY))))
 
 
 def generate() -> DataSets:
     chance = random.Random(0)
-    vocabulary = ["".join(chance.choices(SYLLABLES, k=3)) for _ in range(VOCABULARY_SIZE)]
+    vocabulary = chance.sample(VOCABULARY, len(VOCABULARY))
     return {"generated": [_conversation(f"talk-{number}", vocabulary, chance) for number in range(5)]}
 
 

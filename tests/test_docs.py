@@ -78,7 +78,7 @@ def test_the_readmes_commands_work(database_url, monkeypatch):
             [sys.executable, "-m", "anchor", *shlex.split(command)], capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        assert all(line.strip() in done.stdout for line in shown.splitlines())
+        assert all(part.strip() in done.stdout for part in re.split("[…\n]", shown))
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/privacy.md"])
