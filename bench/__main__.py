@@ -48,9 +48,9 @@ PARTS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "server": server.measure,
     "huge": scale.measure_huge,
     "writes": writes.measure,
-    "console": console.measure,
     "operations": operations.measure,
     "bulk": bulk.measure,
+    "console": console.measure,
 }
 DEFAULT_PARTS = ("ranking", "latency", "pruning", "turns", "footprint", "writes")
 MODES = ("keyword", "hybrid")
