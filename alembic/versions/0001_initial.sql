@@ -166,6 +166,8 @@ create unique index entries_by_position on anchor.entries (workspace_id, documen
 create index entries_but_messages on anchor.entries (workspace_id, document_id, position) where message_id is null;
 create unique index entries_by_key on anchor.entries (workspace_id, canonical_key, audience)
   where canonical_key is not null and forgotten_at is null;
+create index entries_by_forgotten_key on anchor.entries (workspace_id, canonical_key)
+  where canonical_key is not null and forgetting is not null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
 create index entries_by_sender on anchor.entries (workspace_id, sender) where sender is not null;
@@ -1002,7 +1004,7 @@ declare
 begin
   perform anchor._require_owner('relink a workspace');
   select w.workspace_id into v_previous from anchor.workspaces as w
-  where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(previous) and w.workspace_id <> v_interim;
+  where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(anchor._key(), previous) and w.workspace_id <> v_interim;
   if v_previous is null then
     perform anchor._refuse('not_found', format('this user has no other workspace named %L', previous),
       'Give the folder''s old path exactly as it was; anchor.workspaces lists the names.');
@@ -1091,10 +1093,10 @@ language sql stable as $$
 $$;
 
 -- Frozen from sql/functions/12_keys/_key_reaches.sql
--- For operations that name another workspace than the current one.
-create or replace function anchor._key_reaches(workspace text) returns boolean
-language sql stable as $$
-  select coalesce((anchor._key()).workspaces && array[workspace, '*'], true)
+-- For operations that name another workspace than the current one. A direct connection, whose key is null, reaches all.
+create or replace function anchor._key_reaches(key anchor.keys, workspace text) returns boolean
+language sql immutable as $$
+  select coalesce(key.workspaces && array[workspace, '*'], true)
 $$;
 
 -- Frozen from sql/functions/12_keys/_live_key.sql
@@ -2177,7 +2179,8 @@ for each statement execute function anchor._refresh_statistics();
 -- Frozen from sql/functions/20_entries/_resolve.sql
 -- The readable entries that an id, path, citation, canonical key or message id names, forgotten ones included.
 create or replace function anchor._resolve(lookup text) returns setof anchor._readable
-language plpgsql stable as $$
+-- Among many small workspaces, the planner would take a large one's documents for few, and read them all.
+language plpgsql stable set enable_mergejoin = off set enable_hashjoin = off as $$
 declare
   v_named record := anchor._parse_lookup(lookup);
   v_document integer := anchor._document_at(v_named.path);
@@ -8584,7 +8587,7 @@ language sql stable set search_path = '' as $$
   select w.name, w.created_at
   from anchor.workspaces as w
   where anchor._scope() is not null and w.user_id = anchor._user()
-    and (select anchor._unscoped(anchor._audience()) = 'owner') and anchor._key_reaches(w.name)
+    and (select anchor._unscoped(anchor._audience()) = 'owner') and anchor._key_reaches((select anchor._key()), w.name)
   order by w.name
   limit 1000
 $$;

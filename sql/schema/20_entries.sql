@@ -85,6 +85,8 @@ create unique index entries_by_position on anchor.entries (workspace_id, documen
 create index entries_but_messages on anchor.entries (workspace_id, document_id, position) where message_id is null;
 create unique index entries_by_key on anchor.entries (workspace_id, canonical_key, audience)
   where canonical_key is not null and forgotten_at is null;
+create index entries_by_forgotten_key on anchor.entries (workspace_id, canonical_key)
+  where canonical_key is not null and forgetting is not null;
 create index entries_by_fingerprint on anchor.entries (workspace_id, fingerprint) where fingerprint is not null;
 create index entries_by_forgetting on anchor.entries (workspace_id, forgetting) where forgetting is not null;
 create index entries_by_sender on anchor.entries (workspace_id, sender) where sender is not null;

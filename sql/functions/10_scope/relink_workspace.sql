@@ -10,7 +10,7 @@ declare
 begin
   perform anchor._require_owner('relink a workspace');
   select w.workspace_id into v_previous from anchor.workspaces as w
-  where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(previous) and w.workspace_id <> v_interim;
+  where w.user_id = anchor._user() and w.name = previous and anchor._key_reaches(anchor._key(), previous) and w.workspace_id <> v_interim;
   if v_previous is null then
     perform anchor._refuse('not_found', format('this user has no other workspace named %L', previous),
       'Give the folder''s old path exactly as it was; anchor.workspaces lists the names.');

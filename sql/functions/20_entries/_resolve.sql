@@ -1,6 +1,7 @@
 -- The readable entries that an id, path, citation, canonical key or message id names, forgotten ones included.
 create or replace function anchor._resolve(lookup text) returns setof anchor._readable
-language plpgsql stable as $$
+-- Among many small workspaces, the planner would take a large one's documents for few, and read them all.
+language plpgsql stable set enable_mergejoin = off set enable_hashjoin = off as $$
 declare
   v_named record := anchor._parse_lookup(lookup);
   v_document integer := anchor._document_at(v_named.path);

@@ -3,7 +3,7 @@ language sql stable set search_path = '' as $$
   select w.name, w.created_at
   from anchor.workspaces as w
   where anchor._scope() is not null and w.user_id = anchor._user()
-    and (select anchor._unscoped(anchor._audience()) = 'owner') and anchor._key_reaches(w.name)
+    and (select anchor._unscoped(anchor._audience()) = 'owner') and anchor._key_reaches((select anchor._key()), w.name)
   order by w.name
   limit 1000
 $$;
