@@ -1,12 +1,12 @@
 """What a purge leaves of a write that still waits. The database has the last word when the write arrives."""
 
 import re
+import secrets
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 from anchor.json_data import Json
 from anchor.outage.call import Call
-
-_ERASED = "(purged)"
 
 
 class Erasing:
@@ -22,7 +22,7 @@ class Erasing:
         if write.name != "retain":
             if self._names(arguments, write.caller.sender, is_own):
                 kept = {name: arguments[name] for name in ("canonical_key", "date") if name in arguments}
-                return kept | {"content": _ERASED} if is_ahead else None
+                return kept | {"content": _stand_in()} if is_ahead else None
             text = arguments["content"]
             says_more = write.name == "memory_store" and _clauses(text) not in self._texts
             return None if self._is_in(text, is_own and not says_more, is_refused) else arguments
@@ -30,7 +30,7 @@ class Erasing:
         for message in arguments["messages"]:
             sender = message["caller"].get("sender") if "caller" in message else write.caller.sender
             if self._names(arguments, sender, is_own):
-                messages += [message | {"text": _ERASED, "speaker": None}] if is_ahead else []
+                messages += [message | {"text": _stand_in(), "speaker": None}] if is_ahead else []
             elif not self._is_in(message["text"], is_own and "caller" not in message, is_refused):
                 messages.append(message)
         return arguments | {"messages": messages} if messages or not arguments["messages"] else None
@@ -53,6 +53,11 @@ class Erasing:
             words = clauses.replace("|", " ")
             return any(purged.replace("|", " ") in words for purged in self._texts)
         return is_own and any(purged in clauses for purged in self._texts)
+
+
+def _stand_in() -> str:
+    """A word that nobody has said, since the purge will also take whatever repeats it."""
+    return "".join(secrets.choice(ascii_lowercase) for _ in range(20))
 
 
 def _clauses(text: str) -> str:

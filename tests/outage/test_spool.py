@@ -27,6 +27,10 @@ def notes(sql):
     return [content for (content,) in sql.execute(query)]
 
 
+def live_texts(sql):
+    return [text for (text,) in sql.execute("select content from anchor.entries where forgotten_at is null")]
+
+
 def test_a_write_is_queued_masked_and_private(link, linked, memory, on_disk, anchor_home):
     link.state = "down"
     stored = linked().call("memory_store", {"content": "use DB_PASS=not-a-real-pw-0000 for staging"})
@@ -144,7 +148,30 @@ def test_a_purge_erases_queued_text_at_once(target, link, linked, on_disk, super
     assert away.recall() == [] and tables_holding(superuser_url, "Zottegem") == []
 
 
-def test_a_purge_erases_only_what_it_names_and_may_change(link, linked, on_disk):
+def test_queued_purges_of_writers_side_by_side_each_find_their_memory(link, linked):
+    link.state = "down"
+    away = linked()
+    at_once = away.as_caller({"owner": True, "at": datetime.now(UTC)})
+    for key, text in {"home": "I rent in Zottegem", "car": "I drive a Kia"}.items():
+        at_once.store(text, canonical_key=key)
+        away.forget(key, purge=True)
+    link.state = "up"
+    assert away.status().warnings == [] and away.recall() == []
+
+
+def test_what_stands_in_for_purged_text_takes_nothing_else_along(link, linked, memory):
+    say(memory, "I purged the radiators", "Purged")
+    memory.store("Purged")
+    link.state = "down"
+    away = linked()
+    away.store("I rent in Zottegem", canonical_key="home")
+    away.forget("home", purge=True)
+    link.state = "up"
+    assert away.status().warnings == []
+    assert len(found(away, "purged", "sessions")) == 2 and found(away, "purged", "memory") == ["Purged"]
+
+
+def test_a_purge_erases_only_what_it_names_and_may_change(link, linked, on_disk, sql):
     link.state = "down"
     away = linked()
     say(away, "The heron is back")
@@ -153,11 +180,12 @@ def test_a_purge_erases_only_what_it_names_and_may_change(link, linked, on_disk)
     away.forget(session="s2", purge=True)
     assert not on_disk("stork")
     link.state = "up"
-    assert found(away, "heron") and not found(away, "stork") and not found(away, "purged")
+    assert found(away, "heron") and not found(away, "stork")
+    assert live_texts(sql) == ["The heron is back"]
 
 
 @pytest.mark.parametrize("is_reachable", [True, False])
-def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, linked, memory, on_disk):
+def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, linked, memory, on_disk, sql):
     away = linked()
     away.store("I rent in Zottegem")
     (hit,) = away.search("Zottegem")
@@ -169,17 +197,17 @@ def test_a_purge_by_id_erases_the_same_text_from_the_spool(is_reachable, link, l
     (memory if is_reachable else away).forget(hit.id, purge=True)
     assert not on_disk("Zottegem")
     link.state = "up"
-    assert found(away, "heron") and not found(away, "Zottegem") and not found(away, "purged")
+    assert found(away, "heron") and live_texts(sql) == ["The heron is back"]
 
 
-def test_a_purged_key_is_not_another_audiences(link, linked, memory):
+def test_a_purged_key_is_not_another_audiences(link, linked, memory, sql):
     memory.store("I drive a Kia", canonical_key="car")
     link.state = "down"
     away = linked()
     away.as_caller(BOB).store("I drive a Volvo", canonical_key="car")
     away.forget("car", purge=True)
     link.state = "up"
-    assert found(away, "Volvo") and not found(away, "Kia") and not found(away, "purged")
+    assert found(away, "Volvo") and live_texts(sql) == ["I drive a Volvo"]
 
 
 def test_a_purge_spares_queued_facts_that_only_share_its_words(link, linked, memory):
