@@ -108,7 +108,7 @@ class Soak:
             "doubled": sum(count - 1 for count in (messages + notes).values()),
             "out of order": sum(order != sorted(order) for order in orders),
             "back": sum(step["recalled"] or step["forgotten"] in remembered for step in forgettings),
-            "left in the spool": self.spooled(),
+            "left in the spool": self.spooled("true"),
         }
 
     def start(self, name):
@@ -140,8 +140,8 @@ class Soak:
     def acknowledged(self):
         return sum(file.read_bytes().count(b"\n") for file in self.folder.glob("journal-*"))
 
-    def spooled(self):
-        return sum(count for (count,) in self.spool._rows("select count(*) from writes"))
+    def spooled(self, where="refusal is null"):
+        return sum(count for (count,) in self.spool._rows(f"select count(*) from writes where {where}"))
 
     def reach(self, steps):
         self.wait(lambda: self.acknowledged() >= steps * len(self.writers))
