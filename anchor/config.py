@@ -108,7 +108,7 @@ class PostgresConfig(_Section):
         return any(value is not None for name, value in self if name != "pool")
 
     @classmethod
-    def parse(cls, given: "PostgresConfig | Mapping[str, Any]") -> "PostgresConfig":
+    def parse(cls, given: PostgresConfig | Mapping[str, Any]) -> PostgresConfig:
         """Validate a `postgres` section. The error never quotes a value, which may be a password."""
         try:
             return given if isinstance(given, cls) else cls.model_validate(given)

@@ -93,7 +93,7 @@ def _check_memories(
     yield from dict.fromkeys(check for item in statuses.items() for check in _check_activity(*item))
 
 
-def _check_spool(name: str, memory: "Memory") -> Iterator[Check]:
+def _check_spool(name: str, memory: Memory) -> Iterator[Check]:
     with memory:
         counts, warnings = memory.spool()
     if waiting := counts.get("spool"):

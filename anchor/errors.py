@@ -38,7 +38,7 @@ class AnchorError(Exception):
         return {"error": {"code": self.code, "message": self.message}}
 
 
-def faults(error: "ValidationError", *section: str) -> str:
+def faults(error: ValidationError, *section: str) -> str:
     """The first few bad fields and their reasons. It never quotes a value, which may be a password."""
     return "; ".join(
         f"{'.'.join(map(str, (*section, *fault['loc']))) or 'input'}: "

@@ -66,7 +66,7 @@ class Report:
 
 
 def import_path(
-    memory: "Memory",
+    memory: Memory,
     path: Path | str,
     *,
     workspace: Path | None = None,
@@ -110,7 +110,7 @@ def import_path(
     return report
 
 
-def _advance(bar: "tqdm[NoReturn]", file_start: float, position: int) -> None:
+def _advance(bar: tqdm[NoReturn], file_start: float, position: int) -> None:
     bar.update(file_start + position - bar.n)
 
 
@@ -157,7 +157,7 @@ def is_inside(file: Path, root: Path | None, report: Report) -> bool:
 class _Importer:
     def __init__(
         self,
-        memory: "Memory",
+        memory: Memory,
         report: Report,
         sender: ThreadPoolExecutor,
         owners: Owners | None,

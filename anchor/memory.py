@@ -19,7 +19,7 @@ from anchor.operations import (
     revisions,
     wiki,
 )
-from anchor.operations.base import MemoryType, Operation, Out
+from anchor.operations.base import MemoryType, Operation, Output
 from anchor.operations.search import SEARCH, Hit
 from anchor.operations.workspace import STATUS, SYNC, Status
 from anchor.workspace import RemoteWorkspace, Scope, Workspace, scope_headers
@@ -70,7 +70,7 @@ class Memory:
         """Which database or servers these are. Never holds a secret."""
         return self._scope.describe()
 
-    def scoped(self, *, user: str | None = None, workspace: str | None = None) -> "Memory":
+    def scoped(self, *, user: str | None = None, workspace: str | None = None) -> Memory:
         """Another scope on the same connections. Closing either closes both."""
         here = self._scope
         if isinstance(here, RemoteWorkspace):
@@ -78,18 +78,18 @@ class Memory:
         user, name = here.user if user is None else user, here.name if workspace is None else workspace
         return Memory(replace(here, user=user, name=name), self._caller)
 
-    def with_key(self, key: str | None, workspace: str | None = None) -> "Memory":
+    def with_key(self, key: str | None, workspace: str | None = None) -> Memory:
         """The same servers with another key, in that key's first workspace unless one is named."""
         if not isinstance(self._scope, RemoteWorkspace):
             raise AnchorError("configuration", "A key is for a server. Connect to one's URL.")
         return Memory(replace(self._scope, key=key, headers=scope_headers(None, workspace)), self._caller)
 
-    def by_words(self) -> "Memory":
+    def by_words(self) -> Memory:
         """The same memory without the embedding model, which takes a moment to load."""
         here = self._scope
         return Memory(replace(here, semantic=None), self._caller) if isinstance(here, Workspace) else self
 
-    def live(self) -> "Memory":
+    def live(self) -> Memory:
         """The same memory, where a call fails in an outage. For a writer that has its own durable copy."""
         return Memory(replace(self._scope, live=True), self._caller)
 
@@ -104,7 +104,7 @@ class Memory:
         """Drop the answers kept for an outage, after a change that did not go through `call`."""
         self._scope.guard.copies.clear()
 
-    def as_caller(self, caller: CallerLike) -> "Memory":
+    def as_caller(self, caller: CallerLike) -> Memory:
         """The same memory as someone else sees it, such as `{"sender": "telegram:222"}`."""
         return Memory(self._scope, caller)
 
@@ -323,5 +323,5 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, operation: Operation[Out], arguments: dict[str, Any]) -> Out:
+    def _run[Out: Output](self, operation: Operation[Out], arguments: dict[str, Any]) -> Out:
         return self._scope.run(operation, arguments | {"self": None}, self._caller)

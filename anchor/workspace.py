@@ -21,7 +21,7 @@ from anchor.errors import AnchorError
 from anchor.extraction.worker import Extraction
 from anchor.json_data import Json
 from anchor.operations import OPERATIONS, capture, recall, workspace
-from anchor.operations.base import Caller, Operation, Out, Reading, parse
+from anchor.operations.base import Caller, Operation, Reading, parse
 from anchor.operations.statement import sql_arguments, statement
 from anchor.outage.breaker import Breaker
 from anchor.outage.call import Call
@@ -212,7 +212,7 @@ class Workspace(Scope):
 
 @dataclass(eq=False, kw_only=True)
 class RemoteWorkspace(Scope):
-    servers: "Servers"
+    servers: Servers
     key: str | None = field(repr=False)
     headers: Mapping[str, str]
     """The user and workspace that were asked for by name. The key supplies the rest."""

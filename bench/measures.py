@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bench.corpus import Question
 
 SHOWN_CHARACTERS = 4096
 HITS_FOR_SHOWN_RECALL = 60
-
-Input = TypeVar("Input")
 
 
 class Hit(NamedTuple):
@@ -25,7 +23,7 @@ class Latency(NamedTuple):
     p95: float
 
     @classmethod
-    def of(cls, milliseconds: Sequence[float]) -> "Latency":
+    def of(cls, milliseconds: Sequence[float]) -> Latency:
         cuts = statistics.quantiles(milliseconds, n=20, method="inclusive")
         return cls(cuts[9], cuts[18])
 
@@ -68,13 +66,13 @@ def recall(
     )
 
 
-def milliseconds(action: Callable[[Input], object], given: Input) -> float:
+def milliseconds[Input](action: Callable[[Input], object], given: Input) -> float:
     start = time.perf_counter()
     action(given)
     return (time.perf_counter() - start) * 1000
 
 
-def time_each(action: Callable[[Input], object], inputs: Iterable[Input]) -> Latency:
+def time_each[Input](action: Callable[[Input], object], inputs: Iterable[Input]) -> Latency:
     return Latency.of([milliseconds(action, given) for given in inputs])
 
 

@@ -1,11 +1,7 @@
-import re
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import anchor
 from anchor.masking import mask
 
 FILLER = "a1B2c3D4e5" * 4
@@ -113,13 +109,6 @@ def test_lines_are_masked_alike_in_any_company(lines):
 
     assert mask(joined(None)) == (joined("[masked]"), sum(bool(secret) for _, secret in lines))
     assert mask(joined("[masked]")) == (joined("[masked]"), 0)
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Before Python 3.11.5, so on Debian 12, such a pattern fails to match. An atomic group works."""
-    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
-    sources = Path(anchor.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if possessive.search(path.read_text())] == []
 
 
 def test_a_mask_pushes_no_text_over_its_limit(memory):

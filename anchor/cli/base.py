@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,7 +19,6 @@ from anchor.json_data import Json
 if TYPE_CHECKING:
     from anchor.memory import Memory
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 MAX_STDIN_BYTES = 64_000_000
 
@@ -31,7 +30,7 @@ class Context:
     workspace: str | None = None
 
     @cached_property
-    def memory(self) -> "Memory":
+    def memory(self) -> Memory:
         opened = anchor.connect(user=self.user, workspace=self.workspace)
         return click.get_current_context().find_root().with_resource(opened)
 
@@ -66,7 +65,7 @@ def command(
     return declare
 
 
-def common_options(function: Function) -> Function:
+def common_options[Function: Callable[..., Any]](function: Function) -> Function:
     """`--json`, `--user` and `--workspace`, which count before the subcommand and after it."""
     for name, settings in (
         ("--json", {"is_flag": True, "help": "Print the result in its wire form."}),

@@ -89,7 +89,7 @@ def import_files(
     conclude(context, report)
 
 
-def conclude(context: Context, report: "Report") -> None:
+def conclude(context: Context, report: Report) -> None:
     for line in (*report.problems, *report.notes):
         remark(line)
     context.show(report.wire(), _summary)

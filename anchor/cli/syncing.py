@@ -31,7 +31,7 @@ def sync(context: Context) -> None:
     )
 
 
-def embed_if_quick(memory: "Memory") -> None:
+def embed_if_quick(memory: Memory) -> None:
     """After an import. A long backlog would keep the command from ending, so it is left to `anchor sync`."""
     status = memory.status()
     if status.semantic.model and _backlog(status) <= _IMPORT_BACKLOG:
@@ -40,7 +40,7 @@ def embed_if_quick(memory: "Memory") -> None:
         remark("All is searchable by its words. Run `anchor sync` to search it by meaning too.")
 
 
-def _sync_with_progress(memory: "Memory") -> Json:
+def _sync_with_progress(memory: Memory) -> Json:
     from tqdm import tqdm
 
     done = threading.Event()
@@ -80,5 +80,5 @@ def find(context: Context, operation: str, meaning: bool | None, **arguments: An
     return memory.call(operation, arguments)
 
 
-def _backlog(status: "Status") -> int:
+def _backlog(status: Status) -> int:
     return status.queues.get("embedding", sum(status.counts.values()))

@@ -158,7 +158,7 @@ class Cluster:
             elif server.poll() is not None:
                 raise self._failure("start")
 
-    def _spawn(self) -> "subprocess.Popen[bytes] | None":
+    def _spawn(self) -> subprocess.Popen[bytes] | None:
         """Start a server that outlives this process, unless any process of an earlier one is alive."""
         programs = self._find_programs()
         with _opened(self.data) as descriptor, self._open_log() as log:

@@ -71,7 +71,7 @@ def parse_url(url: str) -> dict[str, str]:
         host, port = parsed.get("host", ""), parsed.get("port", "")
         if not spilled and "@" not in host and not port.strip("0123456789,"):
             return parsed
-    except (psycopg.ProgrammingError, UnicodeError):
+    except psycopg.ProgrammingError, UnicodeError:
         pass
     raise AnchorError(
         "configuration",

@@ -71,7 +71,7 @@ class Pool:
         if self._current:
             self._current.retire()
 
-    def _take(self) -> tuple["_Generation", Connection]:
+    def _take(self) -> tuple[_Generation, Connection]:
         while True:
             generation = self._generation()
             try:
@@ -93,7 +93,7 @@ class Pool:
             generation.retire()  # After a restart, its other connections are dead too.
             connection.close()
 
-    def _generation(self) -> "_Generation":
+    def _generation(self) -> _Generation:
         with self._lock:
             if self._closed:
                 raise AnchorError("unavailable", "This connection to Anchor is closed. Open a new one.")
@@ -110,7 +110,7 @@ class _Generation:
     Closing it wakes them all, and the next call starts afresh.
     """
 
-    def __init__(self, connect: "weakref.WeakMethod[Callable[[], Connection]]", config: PoolConfig) -> None:
+    def __init__(self, connect: weakref.WeakMethod[Callable[[], Connection]], config: PoolConfig) -> None:
         self.failure: AnchorError | None = None
         self._connect = connect
         self._process = os.getpid()

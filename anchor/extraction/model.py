@@ -57,7 +57,7 @@ class ChatModel:
             cause = f"answered with status {error.status_code}"
         except openai.APIError:
             cause = "cannot be reached"
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             cause = "sent something other than a chat completion"
         where = urlsplit(self.url).hostname
         raise AnchorError("unavailable", f"The endpoint at {where} {cause}. Check its URL, model and key.")

@@ -64,7 +64,7 @@ class Job:
         """The well-formed proposals, and how many were not. Models like to put words around their JSON."""
         try:
             items = list(from_json(reply[reply.index("{") : reply.rindex("}") + 1])["memories"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             return [], 1
         proposals = [proposal for item in items[:_MOST_PROPOSALS] if (proposal := self._proposal(item))]
         return proposals, len(items) - len(proposals)
@@ -73,7 +73,7 @@ class Job:
         try:
             proposal = _Proposal.model_validate(item)
             message = self.messages[proposal.n - 1]["id"]
-        except (ValidationError, IndexError):
+        except ValidationError, IndexError:
             return None
         # An ending names its memory by key, whatever words that memory uses.
         return proposal.model_dump() | {"message": message, "value": "" if proposal.ends else None}

@@ -24,18 +24,18 @@ class Extraction:
         self._problems: dict[tuple[str, str], str | None] = {}
         self._closed = False
 
-    def schedule(self, workspace: "Workspace") -> None:
+    def schedule(self, workspace: Workspace) -> None:
         key = self, workspace.user, workspace.name
         workspace.background.schedule(key, lambda: self._apply_rules(workspace))
         if self._model:
             self._slow.schedule(key, lambda: self._ask_model(workspace))
 
-    def finish(self, workspace: "Workspace") -> None:
+    def finish(self, workspace: Workspace) -> None:
         """Work the queues off here. If the model fails or reaches its cap, its messages wait on."""
         while self._apply_rules(workspace) or self._ask_model(workspace):
             pass
 
-    def warnings(self, workspace: "Workspace") -> list[str]:
+    def warnings(self, workspace: Workspace) -> list[str]:
         problem = self._problems.get((workspace.user, workspace.name))
         return [f"Messages wait for the extraction model. {problem}"] if problem else []
 
@@ -43,13 +43,13 @@ class Extraction:
         """Does not wait for an answer under way: its lease runs out."""
         self._closed = True
 
-    def _apply_rules(self, workspace: "Workspace") -> bool:
+    def _apply_rules(self, workspace: Workspace) -> bool:
         batch = workspace.fetch("derive", {"most": _BATCH})
         if batch["changed"] and workspace.semantic:
             workspace.semantic.schedule(workspace)
         return bool(batch["messages"] == _BATCH)
 
-    def _ask_model(self, workspace: "Workspace") -> bool:
+    def _ask_model(self, workspace: Workspace) -> bool:
         if not self._model or self._closed:
             return False
         with self._asking:
@@ -63,7 +63,7 @@ class Extraction:
             self._problems[workspace.user, workspace.name] = problem
             return bool(claim["document"]) and not problem
 
-    def _answer(self, workspace: "Workspace", model: ChatModel, claim: dict[str, Any]) -> str | None:
+    def _answer(self, workspace: Workspace, model: ChatModel, claim: dict[str, Any]) -> str | None:
         """Returns what went wrong, if anything did."""
         job, problem = Job(claim["messages"], claim["keys"], model.mission), None
         reply, tokens, through = '{"memories": []}', 0, claim["through"]

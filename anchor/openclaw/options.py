@@ -154,7 +154,7 @@ class Options(_Section):
         user, workspace = configured_scope(self.model_dump(by_alias=True), workspace_dir)
         return {"user": user, "workspace": workspace}
 
-    def connect(self, workspace_dir: Path, llm: "ChatModel | None" = None) -> "Memory":
+    def connect(self, workspace_dir: Path, llm: ChatModel | None = None) -> Memory:
         from anchor.connecting import connect
         from anchor.extraction.model import configured_model
         from anchor.semantic.config import named_embedder
@@ -177,7 +177,7 @@ class Options(_Section):
             health_check_interval_ms=self.health_check_interval_ms,
         )
 
-    def memory_of(self, agent: str, workspaces: Mapping[str, Path], opened: "Memory") -> "Memory":
+    def memory_of(self, agent: str, workspaces: Mapping[str, Path], opened: Memory) -> Memory:
         """An agent's memory, on the connections of `opened`. The first of `workspaces` is the default."""
         memory = opened.scoped(**self.scope(workspaces[agent]))
         if not memory.is_remote:

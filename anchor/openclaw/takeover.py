@@ -56,7 +56,7 @@ class _Watch:
 _watches: dict[tuple[str, str, Path, bool], _Watch] = {}
 
 
-def take_over(memory: "Memory", workspace_dir: Path, cleanup: bool, *, again: bool = False) -> Takeover:
+def take_over(memory: Memory, workspace_dir: Path, cleanup: bool, *, again: bool = False) -> Takeover:
     """Import the notes that are new or changed. A problem is reported once a change or, with `again`, anew.
 
     A database failure raises, with the files as they were; the next call tries again.
@@ -100,7 +100,7 @@ def _glance(workspace: Path, backup: Path | None) -> list[_Stamp]:
     return [stamp_of(name) for name in names]
 
 
-def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watch, result: Takeover) -> None:
+def _import_notes(memory: Memory, workspace: Path, cleanup: bool, watch: _Watch, result: Takeover) -> None:
     changed = list(_changed(note_files(workspace), watch))
     known = memory.call("file_stamps", {})["stamps"] if changed else {}
     imported = {}
@@ -115,7 +115,7 @@ def _import_notes(memory: "Memory", workspace: Path, cleanup: bool, watch: _Watc
         memory.call("file_stamps", {"imported": news})
 
 
-def _import_backups(memory: "Memory", workspace: Path, watch: _Watch, result: Takeover) -> None:
+def _import_backups(memory: Memory, workspace: Path, watch: _Watch, result: Takeover) -> None:
     unread = [marker.with_name(MEMORY_FILE) for marker in sorted((workspace / BACKUPS).glob(f"*/{_UNREAD}"))]
     for path, stamp in _changed([*unread, *filter(None, [watch.newest_backup])], watch):
         if not leads_outside(path, workspace) and _import(memory, path, path.parent, result):
@@ -128,7 +128,7 @@ def _changed(paths: list[Path], watch: _Watch) -> Iterator[tuple[Path, _Stamp]]:
     return ((path, stamp) for path in paths if (stamp := stamp_of(path)) and stamp != watch.tried.get(path))
 
 
-def _import(memory: "Memory", path: Path, root: Path, result: Takeover) -> bool:
+def _import(memory: Memory, path: Path, root: Path, result: Takeover) -> bool:
     """Whether all of the file is now in the database."""
     before = stamp_of(path)
 

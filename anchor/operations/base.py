@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import reduce
 from operator import getitem
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -133,12 +133,8 @@ class Caller(Input):
     key: SkipJsonSchema[dict[str, str] | None] = None  # a server's own addition, for SQL to check
 
 
-In = TypeVar("In", bound=Input)
-Out = TypeVar("Out", bound=Output)
-
-
 @dataclass(frozen=True)
-class Operation(Generic[Out]):
+class Operation[Out: Output]:
     """A call of the SQL function `anchor.<name>`."""
 
     name: str
@@ -156,7 +152,7 @@ class Operation(Generic[Out]):
     """The input whose vector the function takes as `embedding`, when there is an embedding model."""
 
 
-def parse(contract: type[In], values: Mapping[str, Any], reading: Reading, what: str) -> In:
+def parse[In: Input](contract: type[In], values: Mapping[str, Any], reading: Reading, what: str) -> In:
     """Check and clean input. The error names each bad field and never quotes its value."""
     try:
         return contract.model_validate(_storable(values), context=reading)

@@ -4,11 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import TypeVar
 
 from anchor.errors import AnchorError
-
-Result = TypeVar("Result")
 
 _SHORTEST_PAUSE_SECONDS = 0.25
 
@@ -67,7 +64,7 @@ class Breaker:
         self._heartbeat, self._slow_seconds = heartbeat, slow_seconds
         self._failure: str | None = None
 
-    def call(self, attempt: Callable[[], Result], probe: Callable[[], object]) -> Result:
+    def call[Result](self, attempt: Callable[[], Result], probe: Callable[[], object]) -> Result:
         if failure := self._failure:
             self._heartbeat.repair(self, lambda: self._probe(probe))
             raise AnchorError("unavailable", failure)

@@ -91,7 +91,7 @@ def _answer(url: str, status: int, body: bytes) -> Json:
         if (code := answer["error"]["code"]) in CODES:
             # A server's own configuration or schema is no fault of the call, and the next may be well.
             raise AnchorError("unavailable" if status == 503 else code, str(answer["error"]["message"]))
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         pass
     if status >= 500 or status in (408, 429):  # from a proxy in front of it
         raise AnchorError("unavailable", f"{url} answered with status {status}. Check that it runs.")

@@ -144,7 +144,7 @@ class Spool:
             return connection.execute(query, values).fetchall()
 
     @contextmanager
-    def _opened(self) -> Iterator["sqlite3.Connection"]:
+    def _opened(self) -> Iterator[sqlite3.Connection]:
         import sqlite3
 
         try:
@@ -160,7 +160,7 @@ class Spool:
                 "permissions. If it is damaged, move it away.",
             ) from None
 
-    def _open(self) -> "sqlite3.Connection":
+    def _open(self) -> sqlite3.Connection:
         import sqlite3
 
         private_folder(self.file.parent)

@@ -51,7 +51,7 @@ def _fields(text: str) -> Json:
     try:
         fields = yaml.load(text, yaml.BaseLoader)  # all values stay text: a title may be "No" or "1.10"
         return {name.lower(): value for name, value in fields.items()}
-    except (yaml.YAMLError, AttributeError, RecursionError):
+    except yaml.YAMLError, AttributeError, RecursionError:
         message = "The front matter is not YAML. Put quotes around a value that has a colon, and use no tabs."
         raise AnchorError("invalid_input", message) from None
 

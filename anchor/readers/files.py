@@ -3,19 +3,14 @@
 import io
 import json
 import re
-import sys
 from collections.abc import Callable, Iterator
+from compression import zstd
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from anchor.errors import AnchorError
 from anchor.json_data import Json
 from anchor.readers.transcript import GAP
-
-if sys.version_info >= (3, 14):
-    from compression import zstd as zstd
-else:
-    from backports import zstd as zstd
 
 MAX_NOTE_BYTES = 20_000_000
 MAX_NOTE_LINES = 250_000  # the Markdown parser takes about 3 kB for each
@@ -61,7 +56,7 @@ def read_events(file: BinaryIO, compressed: bool, report: Callable[[int, str], N
             except ValueError as error:
                 report(number, str(error))
                 yield GAP
-    except (EOFError, UnicodeError, zstd.ZstdError):
+    except EOFError, UnicodeError, zstd.ZstdError:
         report(number + 1, "the file is cut off or damaged from here on")
 
 
@@ -82,7 +77,7 @@ def _event(line: str) -> Json:
         raise ValueError("the line is torn or not UTF-8")
     try:
         event = json.loads(line.lstrip("\ufeff\0"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError("the line is torn or not JSON") from None
     if not isinstance(event, dict):
         raise ValueError("the line is not a JSON object")

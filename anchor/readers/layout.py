@@ -67,7 +67,7 @@ def session_keys(folder: Path) -> dict[str, str]:
     index = folder / "sessions.json"
     try:
         entries = as_object(json.loads(index.read_bytes())) if index.is_file() else {}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         message = f"{index} is not JSON, and it says which sessions were groups. Repair it or move it away."
         raise AnchorError("invalid_input", message) from None
     keys: dict[str, str] = {}

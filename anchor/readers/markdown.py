@@ -44,7 +44,7 @@ class Block(NamedTuple):
 @dataclass
 class _Node:
     token: Token
-    children: list["_Node"] = field(default_factory=list)
+    children: list[_Node] = field(default_factory=list)
 
 
 def blocks(text: str, day: str | None = None) -> Iterator[Block]:

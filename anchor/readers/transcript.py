@@ -138,7 +138,7 @@ def _time(value: Any) -> str | None:
             if value
             else None
         )
-    except (ValueError, TypeError, OverflowError, OSError):
+    except ValueError, TypeError, OverflowError, OSError:
         return None
 
 

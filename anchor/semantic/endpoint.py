@@ -44,7 +44,7 @@ class EndpointEmbedder(Embedder):
             cause = f"answered with status {error.code}"
         except OSError as error:
             cause = f"cannot be reached: {getattr(error, 'reason', error)}"
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             cause = "sent something other than embeddings"
         where = urlsplit(self._url).netloc
         raise AnchorError("unavailable", f"The endpoint at {where} {cause}. Check its URL, model and key.")

@@ -39,7 +39,7 @@ class Semantic:
         self._known: dict[tuple[str, str], _Facts] = {}
         self._upkeep = threading.Lock()
 
-    def embedding(self, workspace: "Workspace", query: str) -> str | None:
+    def embedding(self, workspace: Workspace, query: str) -> str | None:
         """The `embedding` argument of a search, or None to go by words alone."""
         facts = self._facts(workspace)
         if not facts.pgvector:
@@ -54,11 +54,11 @@ class Semantic:
             return None
         return to_json({"model": self._name, "dimensions": self._model.dimensions, "vector": vector}).decode()
 
-    def schedule(self, workspace: "Workspace") -> None:
+    def schedule(self, workspace: Workspace) -> None:
         """Have the workspace's queue worked off in the background."""
         workspace.background.schedule((self, workspace.user, workspace.name), lambda: self._chore(workspace))
 
-    def finish(self, workspace: "Workspace") -> None:
+    def finish(self, workspace: Workspace) -> None:
         """Work the queue off here, with what others have claimed. A failure leaves the rest waiting."""
         facts = self._facts(workspace, fresh=True)
         if not facts.pgvector:
@@ -71,7 +71,7 @@ class Semantic:
         except AnchorError as error:
             facts.problem = str(error)
 
-    def add_status(self, workspace: "Workspace", status: dict[str, Any]) -> dict[str, Any]:
+    def add_status(self, workspace: Workspace, status: dict[str, Any]) -> dict[str, Any]:
         semantic = self._status(workspace)
         failing = semantic["state"] == "failing"
         warnings = [f"Search goes by words alone. {semantic['detail']}"] if failing else []
@@ -80,7 +80,7 @@ class Semantic:
     def close(self) -> None:
         self._model.close()
 
-    def _status(self, workspace: "Workspace") -> dict[str, str]:
+    def _status(self, workspace: Workspace) -> dict[str, str]:
         """Tries the model, unless that would mean a download."""
         facts, status = self._facts(workspace, fresh=True), {"model": self._name}
         if not facts.pgvector:
@@ -97,7 +97,7 @@ class Semantic:
             return status | {"state": "off", "detail": "The model is not downloaded yet. Run `anchor sync`."}
         return status | {"state": "indexing" if facts.waiting else "ready"}
 
-    def _facts(self, workspace: "Workspace", *, fresh: bool = False) -> _Facts:
+    def _facts(self, workspace: Workspace, *, fresh: bool = False) -> _Facts:
         key = workspace.user, workspace.name
         facts = self._known.get(key)
         if fresh or not facts or time.monotonic() - facts.at > _FACTS_SECONDS:
@@ -108,7 +108,7 @@ class Semantic:
             facts = self._known[key] = _Facts(**found, at=time.monotonic(), problem=problem)
         return facts
 
-    def _chore(self, workspace: "Workspace") -> bool:
+    def _chore(self, workspace: Workspace) -> bool:
         facts = self._facts(workspace)
         if not facts.pgvector or self._model.is_resting():
             return False
@@ -126,7 +126,7 @@ class Semantic:
             threading.Thread(target=self._try_keeping_indexes, args=[workspace], daemon=True).start()
         return False
 
-    def _embed_batch(self, workspace: "Workspace", take_over: bool = False) -> bool:
+    def _embed_batch(self, workspace: Workspace, take_over: bool = False) -> bool:
         """Returns whether there was any work."""
         claim = {"model": self._name, "dimensions": self._model.await_start(), "take_over": take_over}
         passages = workspace.fetch("claim_passages", claim, rows="passages")["passages"]
@@ -139,12 +139,12 @@ class Semantic:
             workspace.fetch("store_vectors", {"vectors": to_json(passages).decode()})
         return bool(passages)
 
-    def _keep_indexes(self, workspace: "Workspace") -> None:
+    def _keep_indexes(self, workspace: Workspace) -> None:
         with self._upkeep:
             while statement := workspace.fetch("vector_upkeep", {})["statement"]:
                 workspace.database.fetch_value(statement)
 
-    def _try_keeping_indexes(self, workspace: "Workspace") -> None:
+    def _try_keeping_indexes(self, workspace: Workspace) -> None:
         """On a thread of its own, because a build can take minutes. The server finishes it if we exit."""
         with suppress(AnchorError):
             self._keep_indexes(workspace)

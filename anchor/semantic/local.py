@@ -64,7 +64,7 @@ class LocalEmbedder(Embedder):
         inner = sum(piece.startswith("##") for piece in pieces)
         return letters > 1.6 * len(pieces) and (inner < 0.3 * len(pieces) or letters > 3.2 * len(pieces))
 
-    def _load(self) -> "Network":
+    def _load(self) -> Network:
         try:
             if not self.is_at_hand():
                 self._download()
@@ -97,7 +97,7 @@ class LocalEmbedder(Embedder):
 
 
 @cache
-def _open(folder: Path) -> "Network":
+def _open(folder: Path) -> Network:
     """One copy a process, however many connections use it."""
     weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
     if not weights or not (folder / TOKENIZER).is_file():

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from anchor.errors import AnchorError
 from anchor.semantic.embedder import Embedder, Vector
@@ -37,8 +37,6 @@ _UNRELATED = (
     "The treaty ended a long war.",
 )
 
-Result = TypeVar("Result")
-
 
 class Model:
     """Gives vectors as pgvector's text."""
@@ -53,7 +51,7 @@ class Model:
         self._lock = threading.Lock()
         self._closed: Future[Any] = Future()
 
-    def start(self, *, at_once: bool = False) -> "Future[int]":
+    def start(self, *, at_once: bool = False) -> Future[int]:
         """Download and load it in the background; a failed start is tried again after a rest.
 
         The result is the number of dimensions.
@@ -133,7 +131,7 @@ class Model:
         if time.monotonic() - began < QUERY_SECONDS:
             self.problem, self._rest_until = None, 0.0
         layout = f"[{','.join(['%.5f'] * len(centre))}]"
-        return [layout % tuple(map(operator.sub, vector, centre)) for vector in vectors]
+        return [layout % tuple(map(operator.sub, vector, centre, strict=True)) for vector in vectors]
 
     def _unit_vectors(self, texts: Sequence[str]) -> list[Vector]:
         vectors = self.embedder.embed(texts)
@@ -142,7 +140,7 @@ class Model:
             raise ValueError("it did not give a usable vector for each text")
         return [[x / length for x in vector] for vector, length in zip(vectors, lengths, strict=True)]
 
-    def _spawn(self, work: Callable[[], Result], here: bool = False) -> "Future[Result]":
+    def _spawn[Result](self, work: Callable[[], Result], here: bool = False) -> Future[Result]:
         """Not an executor, whose threads would hold up the exit for as long as an endpoint hangs."""
         future: Future[Result] = Future()
 
@@ -160,7 +158,7 @@ class Model:
             threading.Thread(target=run, name="anchor-embedding", daemon=True).start()
         return future
 
-    def _wait(self, future: "Future[Result]", seconds: float | None) -> Result:
+    def _wait[Result](self, future: Future[Result], seconds: float | None) -> Result:
         wait([future, self._closed], seconds, FIRST_COMPLETED)
         if future.done():
             return future.result()

@@ -25,7 +25,7 @@ class Access:
     key: Key
     digest: str
     memory: Memory
-    gate: "Gate"
+    gate: Gate
 
     def answer(
         self, name: str, arguments: Json, caller: Json | None = None, request_id: str | None = None

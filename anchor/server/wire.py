@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote_to_bytes
 
 import limits
@@ -19,8 +19,6 @@ from starlette.responses import Response
 from anchor.errors import AnchorError
 from anchor.json_data import Json, json_object
 from anchor.server.gate import Access, Gate
-
-Result = TypeVar("Result")
 
 _log = logging.getLogger(__name__)
 
@@ -51,7 +49,7 @@ class Door:
         except ValueError:
             raise AnchorError("invalid_input", "Write the rate limit like 600/minute.") from None
 
-    async def blocking(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    async def blocking[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
     async def enter(self, request: Request, *, verify: bool = False) -> Access:

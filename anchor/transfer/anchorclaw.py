@@ -51,7 +51,7 @@ class _Source:
     notes: list[Json]
 
 
-def import_anchorclaw(memory: "Memory", url: str, report: Report, workspace: str | None = None) -> None:
+def import_anchorclaw(memory: Memory, url: str, report: Report, workspace: str | None = None) -> None:
     """`workspace` is AnchorClaw's name or id for it; by default the name that `memory` has."""
     with open_database(url) as database, database.connection() as connection, connection.transaction():
         source = _read(connection, database.describe(), memory, workspace)
@@ -77,7 +77,7 @@ def import_anchorclaw(memory: "Memory", url: str, report: Report, workspace: str
     report.notes.append("AnchorClaw only indexes transcripts. Import them from OpenClaw's sessions folder.")
 
 
-def _read(connection: Connection, place: str, memory: "Memory", workspace: str | None) -> _Source:
+def _read(connection: Connection, place: str, memory: Memory, workspace: str | None) -> _Source:
     connection.execute("set transaction isolation level repeatable read, read only")
 
     def fetch(query: str, *params: Any) -> list[Json]:
@@ -97,7 +97,7 @@ def _read(connection: Connection, place: str, memory: "Memory", workspace: str |
     )
 
 
-def _choose(workspaces: list[Json], memory: "Memory", wanted: str | None) -> str:
+def _choose(workspaces: list[Json], memory: Memory, wanted: str | None) -> str:
     named = [each for each in workspaces if (wanted or memory.workspace) in (each["name"], each["id"])]
     found = (
         [each for each in named if memory.user in each["users"]] or named or ([] if wanted else workspaces)

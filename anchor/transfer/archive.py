@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from itertools import groupby
@@ -13,7 +14,7 @@ from anchor.database.pool import Connection
 from anchor.errors import AnchorError
 from anchor.importing import Report, batches
 from anchor.json_data import Json
-from anchor.readers.files import is_compressed, read_events, zstd
+from anchor.readers.files import is_compressed, read_events
 from anchor.transfer.output import private_file, private_folder
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ VERSION = 1
 
 
 @contextmanager
-def transaction(memory: "Memory") -> Iterator[Connection]:
+def transaction(memory: Memory) -> Iterator[Connection]:
     """One transaction in a memory's scope, for work that is too large for one call."""
     database = memory.database
     memory.live().call("memory_recall", {"maxResults": 1})  # the private database migrates itself
@@ -33,12 +34,12 @@ def transaction(memory: "Memory") -> Iterator[Connection]:
         yield connection
 
 
-def enter(connection: Connection, memory: "Memory", **caller: object) -> None:
+def enter(connection: Connection, memory: Memory, **caller: object) -> None:
     scope = (memory.user, memory.workspace, json.dumps(memory.caller | caller), REVISION)
     connection.execute("select anchor.enter_scope(%s, %s, %s, %s)", scope)
 
 
-def export_lines(memory: "Memory", file: IO[bytes]) -> int:
+def export_lines(memory: Memory, file: IO[bytes]) -> int:
     """Returns the number of rows."""
     header = {"format": FORMAT, "version": VERSION, "revision": REVISION, "at": datetime.now(UTC).isoformat()}
     written = 0
@@ -53,7 +54,7 @@ def export_lines(memory: "Memory", file: IO[bytes]) -> int:
     return written
 
 
-def export_file(memory: "Memory", path: Path) -> int:
+def export_file(memory: Memory, path: Path) -> int:
     if path.is_file() and path.stat().st_size and not is_export(path):
         raise AnchorError("conflict", f"{path} exists and is not an export. Name another file.")
     with (
@@ -63,7 +64,7 @@ def export_file(memory: "Memory", path: Path) -> int:
         return export_lines(memory, cast(IO[bytes], output))
 
 
-def export_markdown(memory: "Memory", path: Path) -> int:
+def export_markdown(memory: Memory, path: Path) -> int:
     """Write what holds now into a new folder. Returns the number of entries."""
     written = 0
     with private_folder(path) as folder, transaction(memory) as connection:
@@ -83,7 +84,7 @@ def is_export(path: Path) -> bool:
         return next(read_events(file, is_compressed(path), lambda *_: None), {}).get("format") == FORMAT
 
 
-def import_export(memory: "Memory", path: Path, report: Report) -> None:
+def import_export(memory: Memory, path: Path, report: Report) -> None:
     """All of the file is merged, or none of it."""
     with path.open("rb") as file, transaction(memory) as connection:
         state = merge(connection, _rows(file, path))
@@ -99,7 +100,7 @@ def merge(connection: Connection, lines: Iterable[Json]) -> Json:
     return state or {"stored": 0, "skipped": 0, "forgotten": 0}
 
 
-def count(memory: "Memory", state: Json, report: Report) -> None:
+def count(memory: Memory, state: Json, report: Report) -> None:
     memory.clear_cache()
     report.files += 1
     report.add(state | {"skippedBy": {"known": state["skipped"]} if state["skipped"] else {}})

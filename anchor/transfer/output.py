@@ -20,7 +20,7 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def private_folder(path: Path) -> Iterator["Folder"]:
+def private_folder(path: Path) -> Iterator[Folder]:
     """A new folder, since files left from an earlier export would keep what has been forgotten."""
     with _explained(path):
         path = path.resolve()

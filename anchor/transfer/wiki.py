@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _TOPIC_FILE = "_topic.md"  # no slug has an underscore
 
 
-def import_folder(memory: "Memory", folder: Path, topic: str | None = None, draft: bool = False) -> Report:
+def import_folder(memory: Memory, folder: Path, topic: str | None = None, draft: bool = False) -> Report:
     """Subfolders are topics, under `topic` if given. A file in the folder itself goes to `general`."""
     memory, report = memory.live(), Report()
     sources: dict[str, Path] = {}
@@ -43,7 +43,7 @@ def import_folder(memory: "Memory", folder: Path, topic: str | None = None, draf
     return report
 
 
-def export_folder(memory: "Memory", path: Path) -> int:
+def export_folder(memory: Memory, path: Path) -> int:
     """Write the topics and published articles into a new folder. Returns the number of articles."""
     memory, written = memory.live(), 0
     with private_folder(path) as folder:
@@ -60,7 +60,7 @@ def export_folder(memory: "Memory", path: Path) -> int:
     return written
 
 
-def articles(memory: "Memory", **filters: object) -> Iterator[Json]:
+def articles(memory: Memory, **filters: object) -> Iterator[Json]:
     after = None
     while page := memory.call("wiki_list", filters | {"after": after})["articles"]:
         yield from page

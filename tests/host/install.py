@@ -27,7 +27,7 @@ def install():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "anchor-tests"
     root = cache / f"openclaw-{OPENCLAW_VERSION}"
     root.mkdir(parents=True, exist_ok=True)
-    node = fetch_programs("nodejs-24", ["nodejs 24.*"]) / "node"
+    node = fetch_programs("nodejs-26", ["nodejs 26.*"]) / "node"
     found = Installation(node, root / "node_modules/.bin/openclaw")
     with FileLock(root / "lock"):
         if not (root / "complete").exists():

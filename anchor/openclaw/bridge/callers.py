@@ -48,7 +48,7 @@ class Facts(_Wire):
     from_scheduler: bool = False
     """Tells a cron job, which only the owner can set up, from a webhook. Their keys look alike."""
     flush: Flush | None = None
-    parent: "Facts | None" = None
+    parent: Facts | None = None
 
     @property
     def is_job(self) -> bool:

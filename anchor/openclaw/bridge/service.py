@@ -30,7 +30,7 @@ _RECALL_TYPES = {"world": ["memory", "daily", "wiki"], "experience": ["sessions"
 
 
 def method(function: Callable[..., object]) -> Callable[..., object]:
-    def call(service: "Service", facts: Json | None = None, **params: Any) -> object:
+    def call(service: Service, facts: Json | None = None, **params: Any) -> object:
         turn = Facts.model_validate(facts or {})
         named = {to_snake(name): value for name, value in params.items()}
         return function(service, service.agent(turn.agent_id), turn, **named)

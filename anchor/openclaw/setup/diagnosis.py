@@ -53,7 +53,7 @@ def check_bridge(python: str) -> Check:
         fault = theirs != ours and f"it runs {theirs}, not {ours}"
     except (OSError, subprocess.TimeoutExpired) as error:
         fault = str(error)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         fault = "no answer: " + (done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")
     return _verdict("bridge", fault, f"Anchor {ours} answers in {python}")
 

@@ -28,7 +28,7 @@ class WrittenBack(NamedTuple):
     remarks: list[str]
 
 
-def write_back(memory: "Memory", workspace: Path) -> WrittenBack:
+def write_back(memory: Memory, workspace: Path) -> WrittenBack:
     """Add to each file what it lacks. One that holds forgotten or outdated text is written afresh."""
     writer = _Writer(memory, workspace, take_over(memory, workspace, cleanup=False, again=True).problems)
     on_disk: dict[str, list[Path]] = defaultdict(list)
@@ -44,7 +44,7 @@ def write_back(memory: "Memory", workspace: Path) -> WrittenBack:
 
 
 class _Writer:
-    def __init__(self, memory: "Memory", workspace: Path, problems: list[str]) -> None:
+    def __init__(self, memory: Memory, workspace: Path, problems: list[str]) -> None:
         self._memory, self._workspace, self._problems = memory, workspace, problems
         self.remarks = list(problems)
 
@@ -109,7 +109,7 @@ class _Writer:
         return new_backup_folder(self._workspace / BACKUPS)
 
 
-def _own(memory: "Memory", corpus: str) -> Iterator[Entry]:
+def _own(memory: Memory, corpus: str) -> Iterator[Entry]:
     """Only the owner's: OpenClaw shows these files to the model as the owner's own words."""
     page = memory.call("memory_list", {"corpus": corpus})["memories"]
     while page:

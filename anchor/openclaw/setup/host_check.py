@@ -26,7 +26,7 @@ def find_fault() -> str | None:
     try:
         report = json.loads(done.stdout)
         plugin = report["plugin"]
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return (done.stderr + done.stdout).strip()[-2000:] or f"it exited with status {done.returncode}"
     if plugin["status"] == "loaded" and {hook["name"] for hook in report["typedHooks"]} >= _NEEDED_HOOKS:
         return None

@@ -67,7 +67,7 @@ def chosen_by_libpq_variables() -> bool:
 
 
 @contextmanager
-def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> Iterator["Memory"]:
+def agent_memory(options: Config, workspace: Path, agent: str | None = None) -> Iterator[Memory]:
     """The memory as the gateway opens it, given expanded options. Changes this process's ANCHOR_HOME."""
     if "home" in options and not (names_server(options) or options.get("serverUrl")):
         options = options | {"databaseUrl": PRIVATE}  # setup wrote them, so this shell has no say
