@@ -48,7 +48,7 @@ class Scope(ABC):
     live: bool = False
     """Whether a call fails in an outage, instead of being queued or answered from a copy."""
 
-    def run(
+    def run[Out: Output](
         self,
         operation: Operation[Out],
         values: Mapping[str, Any],
