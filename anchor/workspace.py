@@ -21,7 +21,7 @@ from anchor.errors import AnchorError
 from anchor.extraction.worker import Extraction
 from anchor.json_data import Json
 from anchor.operations import OPERATIONS, capture, recall, workspace
-from anchor.operations.base import Caller, Operation, Reading, parse
+from anchor.operations.base import Caller, Operation, Output, Reading, parse
 from anchor.operations.statement import sql_arguments, statement
 from anchor.outage.breaker import Breaker
 from anchor.outage.call import Call

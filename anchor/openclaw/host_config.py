@@ -47,8 +47,12 @@ def config_path() -> Path:
 def read_config() -> Config:
     """The configuration with includes merged and `${VAR}` as written; empty when there is none."""
     path = config_path()
-    if not os.path.lexists(path):
+    try:
+        path.lstat()
+    except FileNotFoundError, NotADirectoryError:
         return {}
+    except OSError:
+        pass  # A file out of reach may name a database, so reading it must fail.
     config = resolve_includes(read_file(path), path)
     if not isinstance(config, dict):
         raise AnchorError("configuration", f"{path} must hold one object, in braces. Correct the file.")

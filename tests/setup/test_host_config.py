@@ -77,3 +77,11 @@ def test_a_stray_byte_in_the_env_file_spoils_no_other_line(monkeypatch, tmp_path
     monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path))
     (tmp_path / ".env").write_bytes("# café\r\nDB_HOST=db\r\n".encode("cp1252"))
     assert host_config.host_variables({}) == {"DB_HOST": "db"}
+
+
+def test_a_folder_that_cannot_be_entered_is_not_an_empty_configuration(tmp_path, monkeypatch):
+    shut = tmp_path / "shut"
+    shut.symlink_to(shut)  # Unlike permissions, this stops root too.
+    monkeypatch.setenv("OPENCLAW_CONFIG_PATH", str(shut / "openclaw.json"))
+    with pytest.raises(AnchorError, match="Cannot read OpenClaw's settings"):
+        host_config.read_config()
